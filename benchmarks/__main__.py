@@ -10,9 +10,9 @@ import numpy as np
 
 from benchmarks import interfaces
 from benchmarks.commands import command_lines
-from benchmarks.formulas import Call
 from benchmarks.goals import goals, growing
 from benchmarks.jobs import every_function
+from benchmarks.peers import compare, peer_jobs, peer_versions
 from benchmarks.processes import powerprior
 from benchmarks.trials import LARGE, SMALL, DrawnTrial, InputSize
 from support.office import running_office
@@ -32,7 +32,21 @@ def goal_rows(seed: int) -> Iterator[list[str]]:
             continue
         results = []
         seconds = interfaces.median_seconds([lambda: results.append(baseline())])  # noqa: B023
-        yield [*row, peak, _time(seconds), f"{_difference(formula, results[0]):.0e}"]
+        yield [*row, peak, _time(seconds), f"{formula.difference_from(results[0]):.0e}"]
+
+
+def peer_rows(seed: int) -> Iterator[list[str]]:
+    if not (versions := peer_versions()):
+        click.echo("Skipped: this needs Rscript on the path, with RBesT and BayesPPD installed.")
+        return
+    click.echo(f"{versions}\n")
+    yield ["Job", "Peer", "Its time", "Cell layer", "Ratio", "Range", "Goal", "Largest difference"]
+    for draws in zip(*map(peer_jobs, _trials(SMALL, seed)), strict=True):
+        theirs, ours, differences = np.array(list(compare(draws))).T
+        least, median, most = map(_ratio, np.quantile(theirs / ours, [0, 0.5, 1]))
+        job, times = draws[0], (_time(np.median(each)) for each in (theirs, ours))
+        ratios = median, f"{least} to {most}", _ratio(job.goal) if job.goal else ""
+        yield [job.label, job.peer, *times, *ratios, f"{differences.max():.0e}"]
 
 
 def function_rows(seed: int) -> Iterator[list[str]]:
@@ -91,6 +105,7 @@ def growth_rows(seed: int) -> Iterator[list[str]]:
 
 TABLES = {
     "goals": goal_rows,
+    "peers": peer_rows,
     "functions": function_rows,
     "com": com_rows,
     "commands": command_rows,
@@ -116,10 +131,8 @@ def _trials(size: InputSize, seed: int) -> list[DrawnTrial]:
     return [DrawnTrial(size, (seed, draw)) for draw in range(DRAWS)]
 
 
-def _difference(formula: Call, expected: object) -> float:
-    found = formula.in_cell_layer()()
-    numbers = [each for each in np.array(found, object).ravel() if isinstance(each, float)]
-    return float(np.abs(np.subtract(numbers, expected)).max())
+def _ratio(times: float) -> str:
+    return f"{float(f'{times:.3g}' if times >= 100 else f'{times:.2g}'):,g}×"
 
 
 def _time(seconds: float | None) -> str:

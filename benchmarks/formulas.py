@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from powerprior_udfs import FUNCTIONS, tables
 
 
@@ -33,6 +35,12 @@ class Call:
 
     def in_cell_layer(self) -> Callable[[], Any]:
         return self.through(lambda name, *given: FUNCTIONS[name](*given), lambda value: value)
+
+    def difference_from(self, expected: Any) -> float:
+        """The largest gap between the result's numbers and those from another calculation."""
+        found = np.array(self.in_cell_layer()(), object).ravel()
+        numbers = [each for each in found if isinstance(each, float)]
+        return float(np.abs(np.subtract(numbers, expected)).max())
 
 
 @dataclass(frozen=True)

@@ -33,11 +33,9 @@ def goals(t: DrawnTrial) -> list[Goal]:
         true_t, looks_t = t.curve_t[len(t.true_c) :], [2 * n for n in looks_c]
         stops = [0.999, 0.995, 0.975][-count:], [0.3, 0.6][: count - 1]
         return PP.SEQUENTIAL_POWER(
-            t.rule, true_t, looks_t, vague, t.true_c, looks_c, prior, *stops, 0.5
+            t.rule, true_t, looks_t, vague, t.true_c, looks_c, prior, *stops, t.sigma
         )
 
-    wide, informative = SheetTable(PP.NORMAL(0, 100)), SheetTable(PP.NORMAL(t.rate, 0.06))
-    robust_normal = SheetTable(PP.ROBUST(informative, PP.NORMAL(t.rate, 0.5), 0.8))
     adaptive = {
         "empirical Bayes": PP.EB_PRIOR(*t.past),
         "a self-adapting mixture": PP.SAM_PRIOR(t.fixed_prior, t.flat, 0.15),
@@ -89,8 +87,8 @@ def goals(t: DrawnTrial) -> list[Goal]:
         Goal("Power curve, 100,000 an arm", None, curve(t.robust_prior, 100_000, 100_000)),
         Goal("Two looks, 200 v 100", 14e-3, looks(2, 100, t.flat, t.robust_prior)),
         Goal("Three looks, 2000 v 1000", 0.1, looks(3, 1000, t.flat, t.robust_prior)),
-        Goal("Three normal looks, 200 v 100", 9e-3, looks(3, 100, wide, informative)),
-        Goal("  with a robust prior", 45e-3, looks(3, 100, wide, robust_normal)),
+        Goal("Three normal looks, 200 v 100", 9e-3, looks(3, 100, t.wide, t.normal_prior)),
+        Goal("  with a robust prior", 45e-3, looks(3, 100, t.wide, t.robust_normal)),
         Goal(
             "Sample size",
             0.5,

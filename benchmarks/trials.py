@@ -70,6 +70,14 @@ class DrawnTrial:
         self.posterior = SheetTable(PP.UPDATE(self.prior, *self.current))
         self.random_posterior = SheetTable(PP.RANDOM_POSTERIOR(*self.data))
 
+        # For normal data, on the same scale as the rates.
+        self.sigma = 0.5
+        self.wide = SheetTable(PP.NORMAL(0, 100))
+        estimate, size_borrowed = self.y_hist[0] / self.n_hist[0], self.discount * self.n_hist[0]
+        self.normal_prior = SheetTable(PP.NORMAL(estimate, self.sigma / size_borrowed**0.5))
+        unit_information = PP.NORMAL(estimate, self.sigma)
+        self.robust_normal = SheetTable(PP.ROBUST(self.normal_prior, unit_information, 0.8))
+
     @cached_property
     def tipping_threshold(self) -> float:
         """Between the claim's chance without history and with it, so that the verdict flips."""

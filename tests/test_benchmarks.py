@@ -4,10 +4,13 @@ import math
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 import powerprior as pp
+from benchmarks.__main__ import main
 from benchmarks.commands import command_lines
 from benchmarks.jobs import every_function
+from benchmarks.peers import peer_jobs
 from benchmarks.trials import SMALL, DrawnTrial
 from powerprior_udfs import FUNCTIONS, ErrorValue, rule_tables
 from powerprior_workbooks.templates import TEMPLATES
@@ -61,3 +64,14 @@ def closely(cell):
 def test_every_template_is_built(tmp_path):
     built = {words[1] for _, words in command_lines(TRIAL, tmp_path) if words[0] == "new"}
     assert built == set(TEMPLATES)
+
+
+def test_the_comparison_with_r_says_what_it_lacks(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    result = CliRunner().invoke(main, ["peers"])
+    assert (result.exit_code, "needs Rscript" in result.output) == (0, True)
+
+
+def test_every_job_for_a_peer_has_an_answer_here():
+    for job in peer_jobs(TRIAL):
+        assert 0 < job.formula.difference_from(0) <= 1
