@@ -1,11 +1,13 @@
 """Two spreadsheet engines that have nothing in common, each with a workbook's LAMBDAs loaded."""
 
 import re
+import shutil
 
 import formulon
 import ironcalc
 
 from powerprior_udfs import ErrorValue
+from support.saved_books import WORKBOOK, editing
 
 _ERRORS = {error.value: error for error in ErrorValue}
 _FORMULON_ERRORS = {getattr(formulon.ErrorCode, error.name): error for error in ErrorValue}
@@ -52,7 +54,11 @@ class Formulon:
 
 class IronCalc:
     def __init__(self, path):
-        self.model = ironcalc.load_from_xlsx(str(path))
+        # Unlike Excel, it lets a defined name hide a LAMBDA's variable of the same name.
+        copy = shutil.copy(path, path.with_stem(f"{path.stem}-ironcalc"))
+        with editing(copy) as parts:
+            parts[WORKBOOK] = re.sub(r"(_xl(?:pm|op)\.)", r"\1local_", parts[WORKBOOK])
+        self.model = ironcalc.load_from_xlsx(str(copy))
 
     def put(self, sheet, row, column, value):
         self.model.set_user_input(sheet, row, column, "" if value is None else str(value))

@@ -4,7 +4,9 @@ from pathlib import Path
 
 import openpyxl
 
-RELEASED = sorted((Path(__file__).parents[1] / "data").glob("format-*/*.xlsx"))
+_DATA = Path(__file__).parents[1] / "data"
+RELEASED = sorted(_DATA.glob("format-*/*.xlsx"))
+RELEASED_WITH_LAMBDAS = sorted(_DATA.glob("format-*/lambdas/*.xlsx"))
 
 
 def stored_values(path):

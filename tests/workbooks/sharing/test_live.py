@@ -1,5 +1,7 @@
 """Live copies, and workbooks with LAMBDAs that come back to be shared or checked."""
 
+import re
+
 import openpyxl
 import pytest
 from click.testing import CliRunner
@@ -7,10 +9,13 @@ from click.testing import CliRunner
 from powerprior_cli.main import main
 from powerprior_udfs import ErrorValue
 from powerprior_workbooks.checking import check
+from powerprior_workbooks.engine import lambda_trial
 from powerprior_workbooks.lambdas.blank import blank_workbook
 from powerprior_workbooks.sharing import CannotShare
-from support.lambda_engines import ENGINES
-from support.saved_books import ADDIN, SHEET, WORKBOOK, add_links, replace, writing
+from support.lambda_engines import ENGINES, IronCalc
+from support.saved_books import ADDIN, SHEET, WORKBOOK, add_links, editing, replace, writing
+from support.stored import RELEASED_WITH_LAMBDAS
+from support.templates import example
 
 POSTERIOR = "PP_POSTERIOR(A1,A2,A3,A4,A5)"
 
@@ -64,12 +69,48 @@ def test_a_call_that_takes_one_cell_of_a_range_is_frozen(path, shared):
     assert shared(live=True)["B2"] == 20
 
 
-def test_a_power_is_frozen_without_being_tried(path, shared):
+def test_a_power_stays_live(path, shared):
     with writing(path, calculated=False) as (_, sheet):
-        sheet.write_formula("B1", '=PP_POWER(PP_RULE("greater",0.7,0.5),0.3,1,PP_BETA(1,1))')
+        sheet.write_formula("B1", '=PP_POWER(PP_RULE("greater",0.7,0.5),A5,1,PP_BETA(1,1))')
+    engine = IronCalc(shared(live=True).path)
+    engine.put(0, 5, 1, 0.3)
+    engine.recalculate()
+    assert engine.cell(0, 1, 2) == pytest.approx(0.3)  # one response gives a probability of 3/4
+
+
+@pytest.mark.parametrize(("limit", "low"), [("MOST_BYTES", 200 << 20), ("MOST_SECONDS", 1)])
+def test_formulas_that_are_too_heavy_are_frozen(path, shared, monkeypatch, limit, low):
+    monkeypatch.setattr(lambda_trial, limit, low)
+    power = '=PP_POWER(PP_RULE("greater",0.975),A5,500,PP_BETA(1,1),0.4,500,PP_BETA(1,1))'
+    with writing(path, calculated=False) as (_, sheet):
+        sheet.write_column("B1", [power, power, f"=PP_MEAN({POSTERIOR})"])
     copy = shared(live=True)
-    assert [each.place for each in copy.frozen] == ["Trial!B1"]
-    assert copy.stored("B1") == pytest.approx(0.3)  # one response gives a probability of 3/4
+    assert [each.place for each in copy.frozen] == ["Trial!B1", "Trial!B2"]
+    assert copy["B3"] == f"=PP_MEAN({POSTERIOR})"
+
+
+@pytest.mark.parametrize("kind", ENGINES)
+def test_a_live_template_follows_the_readers_changes(path, shared, kind):
+    built = example("discount-grid", "addin")
+    path.write_bytes(built.content)
+    copy = shared(live=True)
+    assert copy.frozen == []
+    with editing(copy.path) as parts:
+        # Each engine lacks something that the "was moved" guards need: ROW of a name, or of INDEX.
+        for name in parts:
+            parts[name] = re.sub(r"IFERROR\(AND\(ROWS?\([^<]*,FALSE\)", "TRUE", parts[name])
+    engine, names = kind(copy.path), built.layout.names
+
+    def cells(name):
+        sheet = copy.book.sheetnames.index(names[name].sheet)
+        return [(sheet, *place) for place in names[name].places()]
+
+    engine.put(*cells("current_events")[0], 10.0)
+    engine.recalculate()
+    found = {x: [engine.cell(*at) for at in cells(x)] for x in ("grid_mean", "known_verdicts")}
+    assert found["grid_mean"][:5] == pytest.approx([11 / 42, 27 / 67, 43 / 92, 59 / 117, 75 / 142])
+    assert set(found["known_verdicts"]) == {"PASS"}
+    assert "estimated at 46.7%" in engine.cell(*cells("answer")[0])
 
 
 def test_a_name_of_the_users_is_not_replaced(path, shared):
@@ -91,6 +132,13 @@ def test_a_live_copy_passes_the_check(returned):
     findings = check(returned)
     assert (findings.results_checked, findings.problems) == (2, [])
     assert "All 2 PP_ formulas" in CliRunner().invoke(main, ["check", str(returned)]).output
+
+
+@pytest.mark.parametrize("old", RELEASED_WITH_LAMBDAS, ids=lambda path: path.stem)
+def test_released_workbooks_with_lambdas_still_pass_the_check(old):
+    findings = check(old)
+    assert findings.problems == []
+    assert findings.results_checked > 0 or old.stem == "blank"
 
 
 def test_the_check_finds_a_stale_result(returned):

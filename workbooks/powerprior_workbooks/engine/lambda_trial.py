@@ -1,16 +1,25 @@
 """Calculating formulas with named LAMBDAs, which formualizer lacks, in IronCalc."""
 
+import pickle
+import subprocess
+import sys
 from collections.abc import Iterable, Mapping
-from itertools import count, takewhile
+from contextlib import suppress
+from pathlib import Path
 
 import ironcalc
+import psutil
 
 from powerprior_udfs.cells import Cell, ErrorValue, Rows
 from powerprior_workbooks.engine.brackets import Piece
 from powerprior_workbooks.formula.addresses import Area, Place
 from powerprior_workbooks.formula.tokens import Token
 
-_ERRORS = {error.value: error for error in ErrorValue}
+MOST_BYTES = 2 << 30
+MOST_SECONDS = 30  # of the processor's time, so that other work on the computer does not count
+
+_WORKER = Path(__file__).with_name("lambda_worker.py")
+_ERRORS: dict[Cell, Cell] = {error.value: error for error in ErrorValue}
 
 
 class LambdaTrial:
@@ -25,23 +34,13 @@ class LambdaTrial:
             self._model.add_sheet(f"Data_{at}")
         for name, text in definitions.items():
             self._model.new_defined_name(name, None, text)
-        self._empty = self._model.to_bytes()
 
-    def calculate(self, pieces: Iterable[Piece]) -> Rows:
-        """The result of an array formula."""
-        self._model = ironcalc.load_from_bytes(self._empty)  # a model never frees its closures
-        self._model.set_user_input(0, 1, 1, "=" + "".join(map(self._written, pieces)))
-        self._model.evaluate()
-        height = sum(1 for _ in takewhile(lambda row: self._is_filled(row, 1), count(1)))
-        width = sum(1 for _ in takewhile(lambda column: self._is_filled(1, column), count(1)))
-        return [[self._cell(row + 1, x + 1) for x in range(width)] for row in range(height)]
-
-    def _is_filled(self, row: int, column: int) -> bool:
-        return self._model.get_cell_value(0, row, column) is not None
-
-    def _cell(self, row: int, column: int) -> Cell:
-        value = self._model.get_cell_value(0, row, column)
-        return _ERRORS.get(value, value) if isinstance(value, str) else value
+    def calculate(self, formulas: Iterable[Iterable[Piece]]) -> list[Rows] | None:
+        """The result of each array formula, or None if they take too much time or memory."""
+        texts = ["=" + "".join(map(self._written, pieces)) for pieces in formulas]
+        if reply := _run_worker(pickle.dumps((self._model.to_bytes(), texts))):
+            return [[[_ERRORS.get(x, x) for x in row] for row in y] for y in pickle.loads(reply)]
+        return None
 
     def _written(self, piece: Piece) -> str:
         if isinstance(piece, Token):
@@ -59,3 +58,32 @@ class LambdaTrial:
             self._model.update_cell_with_number(sheet, *place, value)
         elif value is not None:
             self._model.set_user_input(sheet, *place, str(value).upper())
+
+
+def _run_worker(request: bytes | None) -> bytes | None:
+    """IronCalc cannot be interrupted, and aborts when memory runs out, so it runs apart."""
+    pipe = subprocess.PIPE
+    with psutil.Popen(
+        [sys.executable, "-P", _WORKER], stdin=pipe, stdout=pipe, stderr=pipe
+    ) as worker:
+        try:
+            while _is_within_limits(worker):
+                with suppress(subprocess.TimeoutExpired):
+                    reply, complaint = worker.communicate(request, timeout=0.1)
+                    if worker.returncode == 1:  # Python's exit after an exception
+                        raise RuntimeError(complaint.decode(errors="replace"))
+                    return bytes(reply)
+                request = None
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                worker.kill()
+    return None
+
+
+def _is_within_limits(worker: psutil.Process) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        # On Windows, a virtual environment's Python only starts the real one.
+        for process in (worker, *worker.children()):
+            if process.memory_info().rss > MOST_BYTES or process.cpu_times().user > MOST_SECONDS:
+                return False
+    return True

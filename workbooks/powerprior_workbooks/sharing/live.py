@@ -1,11 +1,13 @@
 """Choosing the calls that can stay live: those whose LAMBDAs are seen to give the same result."""
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from powerprior_udfs import FUNCTIONS
-from powerprior_udfs.cells import Cell, ErrorValue
+from powerprior_udfs.cells import Cell, ErrorValue, Rows
 from powerprior_workbooks.engine.lambda_trial import LambdaTrial
 from powerprior_workbooks.formula.addresses import Place
 from powerprior_workbooks.lambdas import ACCURACY, OFFERED, needed_by
@@ -15,7 +17,6 @@ from powerprior_workbooks.sharing.repeating import ROAMING, VOLATILE
 from powerprior_workbooks.xlsx.saved_book import SavedFormula
 
 _LARGEST_RANGE = 20_000  # a LAMBDA visits every cell, so a whole column would stall it
-_TOO_COSTLY = frozenset({"PP_POWER"})  # trying one power curve can take all the memory there is
 # The guard of a frozen result takes a change of 1e-9 in its inputs for an edit.
 _UNNOTICED = 1e-11
 
@@ -28,15 +29,22 @@ def staying_live(
 ) -> set[SavedFormula]:
     """Of the formulas that were chosen for freezing, those that need not be."""
     named = {each.text for each in chosen if each.kind == "name"}
-    candidates = [
-        each
-        for each in chosen
-        if _could_stay(graph, each, named) and results[each].standing is not Standing.UNKNOWN
-    ]
-    used = {name for each in candidates for name in graph.resolved[each].functions}
-    trial = LambdaTrial({each.name: each.typed for each in needed_by(used)}, values)
-    errors = {each: _error(trial, graph, each, results[each]) for each in candidates}
-    live = {each for each in candidates if errors[each] <= ACCURACY}
+    # Formulas that call the same functions are too heavy together, so no table is half frozen.
+    alike = defaultdict[frozenset[str], list[SavedFormula]](list)
+    for each in chosen:
+        if _could_stay(graph, each, named) and results[each].standing is not Standing.UNKNOWN:
+            alike[frozenset(graph.resolved[each].functions & FUNCTIONS.keys())].append(each)
+
+    def tried(functions: frozenset[str]) -> dict[SavedFormula, float]:
+        trial = LambdaTrial({each.name: each.typed for each in needed_by(functions)}, values)
+        formulas = alike[functions]
+        as_arrays = (graph.resolver.resolve(replace(x, kind="array")).pieces for x in formulas)
+        found = zip(formulas, trial.calculate(as_arrays) or (), strict=False)
+        return {each: _error(each, rows, results[each]) for each, rows in found}
+
+    with ThreadPoolExecutor(2) as pool:
+        errors = {x: error for group in pool.map(tried, alike) for x, error in group.items()}
+    live = {each for each in errors if errors[each] <= ACCURACY}
     upstream = set(graph.in_order(each for each in chosen if each not in live))
     return {each for each in live if each not in upstream or errors[each] <= _UNNOTICED}
 
@@ -50,17 +58,14 @@ def _could_stay(graph: Dependencies, formula: SavedFormula, named_calls: Collect
     return (
         as_array.areas == resolved.areas
         and (resolved.functions & FUNCTIONS.keys()).issubset(OFFERED)
-        and resolved.functions.isdisjoint(VOLATILE | ROAMING | _TOO_COSTLY)
+        and resolved.functions.isdisjoint(VOLATILE | ROAMING)
         and all(name.text not in named_calls for name in resolved.names)
         and all(area.size <= _LARGEST_RANGE for area in resolved.areas)
     )
 
 
-def _error(
-    trial: LambdaTrial, graph: Dependencies, formula: SavedFormula, result: Recalculated
-) -> float:
+def _error(formula: SavedFormula, rows: Rows, result: Recalculated) -> float:
     """How far the LAMBDAs are from the result, relative to it; infinite if they refuse."""
-    rows = trial.calculate(graph.resolver.resolve(replace(formula, kind="array")).pieces)
     area, height, width = result.area, len(rows), len(rows[0])
     if formula.kind == "dynamic" and (height, width) != (len(area.rows), len(area.columns)):
         return math.inf
