@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 import pytest
-from scipy import integrate, interpolate, stats
+from scipy import integrate, interpolate, special, stats
 
 import powerprior as pp
 import powerprior_udfs as udfs
 from powerprior_udfs import CellError, ErrorValue
-from support.brute_force import MapOnGrid
+from support.brute_force import MapOnGrid, log_likelihood, unlink
 
 SPONDYLITIS = [(23, 107), (12, 44), (19, 51), (9, 39), (39, 139), (6, 20), (9, 78), (10, 35)]
 RATES = [(14, 120), (32, 210.5), (9, 95)]
@@ -33,6 +33,21 @@ def test_a_prior_and_its_update_agree_with_a_grid(
     grid = MapOnGrid(history, tau_scale, endpoint, mean_prior, error=0.2)
     for table, (x, expected) in (prior, grid.cdf()), (prior.update(current), grid.cdf(current)):
         assert table.cdf(x) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(("endpoint", "n"), [("binary", 3), ("binary", 30), ("rate", 30)])
+def test_no_events_under_a_vague_mean_put_the_right_mass_past_the_table_s_edge(endpoint, n):
+    """Given tau and one study's parameter z, the next study's is normal."""
+    taus, weights = special.roots_legendre(40)
+    taus = 4 * (taus + 1)[:, None]
+    z, variances = np.arange(-90, 10, 0.02), 100 + taus**2
+    masses = weights[:, None] * stats.norm.pdf(taus) * stats.norm.pdf(z, 0, np.sqrt(variances))
+    masses *= np.exp(log_likelihood(endpoint, 0, n, z))
+    following = stats.norm(z * 100 / variances, taus * np.sqrt(1 + 100 / variances))
+    prior = pp.map_prior((0, n), 1, endpoint, pp.normal(0, 10))
+    for place in (-20, -8):
+        expected = np.average(following.cdf(place), weights=masses)
+        assert prior.cdf(unlink(endpoint, place)) == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize(("tau_scale", "error"), [(0.5, 1e-5), (1, 2e-3)])

@@ -8,12 +8,14 @@ from scipy import special
 from powerprior.families import Gamma, guard_rows
 from powerprior.families.mixture import Mixture
 from powerprior.numerics.arrays import Floats, batches, log_sum, shares
+from powerprior.numerics.quadrature import panel_rule
 from powerprior.priors.fitted.lattice import SHARPER, Lattice, Survey, cone, fitted_span
 from powerprior.priors.fitted.table import DEPTH, Density, tabulate
 from powerprior.priors.meta_analytic.count_posterior import CountPosterior
 from powerprior.priors.meta_analytic.model import Hierarchy
 
 _HERMITE_NODES, _HERMITE_WEIGHTS = special.roots_hermitenorm(12)
+_TAIL_NODES, _TAIL_WIDTHS = panel_rule(np.array([0, 1 / 256, 1 / 32, 1 / 4, 1]))
 _BATCH_CELLS = 60_000
 
 
@@ -25,12 +27,13 @@ class _Prediction:
         # Where tau is far below mu's width, it is cheaper to average over the study's deviation.
         narrow = taus < details / 4
         steps = 0.95 / np.sqrt(details**-2 + np.where(narrow, 0, taus**-2))
-        rows, self._mu, logs = posterior.nodes(steps)
+        rows, mu, logs = posterior.nodes(steps)
         self._log_total = log_sum(logs).item()
-        self._weights, self._taus = np.exp(logs - self._log_total), taus[rows]
-        self.log_masses = np.log(np.bincount(rows, self._weights) + 1e-300)
+        weights = np.exp(logs - self._log_total)
+        self.log_masses = np.log(np.bincount(rows, weights) + 1e-300)
         self._narrow = np.flatnonzero(narrow)
-        self._wide = ~narrow[rows] & (self._weights > math.exp(-DEPTH - 14))
+        wide = ~narrow[rows] & (weights > math.exp(-DEPTH - 14))
+        self._mu, self._taus, self._weights = mu[wide], taus[rows[wide]], weights[wide]
 
     def log_at(self, z: Floats) -> Floats:
         density = self._over_nodes(z) + self._over_deviations(z)
@@ -38,12 +41,18 @@ class _Prediction:
 
     def beyond(self, low: float, high: float) -> tuple[float, float]:
         gaps = np.array([low - self._mu, self._mu - high])
-        below, above = special.ndtr(gaps / self._taus) @ self._weights
+        tails = special.ndtr(gaps / self._taus) @ self._weights
+        # A narrow tau's nodes are too far apart to be counted on each side of an end.
+        reach = low - self._posterior.low.min(), self._posterior.high.max() - high
+        lengths = np.maximum(reach, 0)
+        z = np.append(low - lengths[0] * _TAIL_NODES, high + lengths[1] * _TAIL_NODES)
+        densities = self._over_deviations(z).reshape(2, -1) / math.sqrt(2 * math.pi)
+        below, above = tails + lengths * (densities @ _TAIL_WIDTHS)
         return below, above
 
     def _over_nodes(self, z: Floats) -> Floats:
-        mu, taus, weights = (each[self._wide] for each in (self._mu, self._taus, self._weights))
-        factors, heights, density = -0.5 / taus**2, weights / taus, np.empty_like(z)
+        mu, taus = self._mu, self._taus
+        factors, heights, density = -0.5 / taus**2, self._weights / taus, np.empty_like(z)
         for part in batches(len(z), _BATCH_CELLS // (len(mu) + 1)):
             terms = z[part, None] - mu
             terms *= terms
