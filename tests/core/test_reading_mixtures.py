@@ -52,7 +52,12 @@ def test_a_density_that_only_falls_has_an_interval_from_its_end(distribution, ex
 
 @pytest.mark.parametrize(
     ("distribution", "reason"),
-    [(TWO_PEAKS, "in pieces"), (pp.beta(0.5, 0.5), "in pieces"), (pp.UNIFORM, "flat")],
+    [
+        (TWO_PEAKS, "in pieces"),
+        (pp.beta(0.5, 0.5), "in pieces"),
+        (pp.UNIFORM, "flat"),
+        (pp.robust(pp.beta(36, 64), pp.UNIFORM, 0.8), "flat"),
+    ],
     ids=repr,
 )
 def test_a_region_that_is_no_one_interval_is_refused(distribution, reason):

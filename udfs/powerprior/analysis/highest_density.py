@@ -65,7 +65,8 @@ def highest_density_interval(distribution: Mixture, level: float = 0.95) -> Inte
         raise NoAnswer(
             "The highest-density region is in pieces, so it is no interval. Use equal tails."
         )
-    if masses @ (np.abs(logs - cut) < _TIE) > max(1e-3, 2 * masses.max()):
+    slid = p + (1 - level) * np.array([-0.01, 0.01])
+    if any(0 < each < 1 - level and np.ptp([cut, *heights(ends(each))]) < _TIE for each in slid):
         raise NoAnswer(
             "The density is flat at the interval's ends, so many intervals are as short. Use equal "
             "tails."
