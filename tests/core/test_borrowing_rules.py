@@ -97,6 +97,13 @@ def test_predictive_counts(belief, n, parts):
     assert pp.predictive_cdf(belief, counts, n) == pytest.approx(expected.cumsum(), rel=1e-9)
 
 
+def test_predictive_counts_may_be_far_apart_repeated_and_in_any_order():
+    counts = np.array([[310, 1000, 2, 300], [999, 300, 700, 0]])
+    found = pp.predictive_cdf(pp.beta(3, 5), counts, 1000)
+    assert found == pytest.approx(stats.betabinom.cdf(counts, 1000, 3, 5), rel=1e-9)
+    assert found[0, 1] == 1
+
+
 def test_the_predictive_density_of_an_estimate():
     belief = pp.robust(pp.normal(1, 0.5), pp.normal(0, 3), 0.7)
     expected = integrate.quad(lambda x: belief.pdf(x) * stats.norm.pdf(2, x, 0.8), -20, 20)[0]

@@ -11,6 +11,7 @@ from powerprior.numerics.arrays import Floats, batches, log_sum
 from powerprior.numerics.domains import MAX_SCENARIOS, check_length
 
 _CELLS_AT_ONCE = 200_000
+_LONGEST_SUM = 100  # counts, which cost about as much as one integral
 
 
 def predictive(belief: Mixture, y: ArrayLike, n: float) -> Floats:
@@ -30,14 +31,21 @@ def predictive(belief: Mixture, y: ArrayLike, n: float) -> Floats:
 def predictive_cdf(belief: Mixture, y: ArrayLike, n: float) -> Floats:
     """P(Y <= y) = integral of P(Y <= y | theta) belief(theta).
 
-    For counts the inner chance is a beta or gamma tail in theta, so no sum over counts is needed.
+    For counts the inner chance is a beta or gamma tail in theta, so no sum from 0 is needed. A
+    count just above one that is known adds the chances between them instead.
     """
-    results = _checked(belief, y, n)
-    if not issubclass(belief.family, CountFamily):
+    results, family = _checked(belief, y, n), belief.family
+    if not issubclass(family, CountFamily):
         return np.asarray(_of_estimate(belief, n).cdf(results))
-    pivots = (belief.family.pivot(each, n, upper=False) for each in results.ravel().tolist())
-    chances = [1.0 if pivot is None else prob_less(belief, Mixture.of(pivot)) for pivot in pivots]
-    return np.reshape(chances, results.shape)
+    counts = np.unique(results)
+    apart = (np.diff(counts, prepend=-np.inf) > _LONGEST_SUM) | (counts == family.most_events(n))
+    chances = [np.empty(0)]
+    for run in np.split(counts, np.flatnonzero(apart))[1:]:
+        pivot = family.pivot(run[0], n, upper=False)
+        first = 1.0 if pivot is None else prob_less(belief, Mixture.of(pivot))
+        steps = np.exp(log_predictive_counts(belief, family, np.arange(run[0], run[-1]) + 1, n))
+        chances.append(np.cumsum(np.append(first, steps))[(run - run[0]).astype(int)])
+    return np.asarray(np.minimum(np.concatenate(chances), 1)[np.searchsorted(counts, results)])
 
 
 def log_predictive_counts(
