@@ -106,14 +106,27 @@ def _numbers(columns: Columns, heading: str, name: str) -> Any:
     return np.array(cells)
 
 
+def _check_whole(weights: list[float]) -> None:
+    """Weights that were never rounded can fall short of 1 only because light rows are cut off."""
+    total = sum(weights)
+    if total < 1 - 1e-9 and not any(
+        w and math.isclose(w, round(w, 9), rel_tol=1e-15) for w in weights
+    ):
+        raise pp.OutOfRange(
+            f"The weights sum to {total:.12g}, not 1. Check that the range holds the whole table."
+        )
+
+
 def as_mixture(columns: Columns, name: str) -> pp.Mixture:
     headings = columns.keys() - set(_OPTIONAL)
     for family in pp.FAMILIES:
         if headings == {"weight", *family.domains}:
             components = family(*(_numbers(columns, each, name) for each in family.domains))
             others = [_numbers(columns, x, name) if x in columns else None for x in _OPTIONAL]
+            weights = _numbers(columns, "weight", name)
             try:
-                return pp.Mixture(_numbers(columns, "weight", name), components, *others)
+                _check_whole(weights.tolist())
+                return pp.Mixture(weights, components, *others)
             except pp.OutOfRange as error:
                 raise CellError(ErrorValue.NUM, f"In {name}: {error}") from error
     if LABEL in headings:

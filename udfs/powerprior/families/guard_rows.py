@@ -8,7 +8,7 @@ is always a bound on that result's error, and a result in which it has a real sh
 import numpy as np
 
 from powerprior.errors import Inaccurate, NoAnswer, OutOfRange
-from powerprior.families.base import Family
+from powerprior.families.base import CountFamily, Family
 from powerprior.numerics.arrays import Floats, Numbers
 
 # A table's guard column holds 0 for an ordinary row, or one of these.
@@ -19,13 +19,16 @@ INFINITE_MEAN = 3.0
 MOST_DOUBT = 1e-6
 
 
-def check_marks(marks: Floats) -> None:
+def check_marks(marks: Floats, family: type[Family]) -> None:
+    """Guards are a table's last rows, and too light for the weights to show that one is cut off."""
     if not set(marks.tolist()) <= {0.0, GUARD, INFINITE_VARIANCE, INFINITE_MEAN}:
         raise OutOfRange("The guard column must hold 0, 1, 2 or 3. Use the table as it was made.")
     if not marks.any():
         raise OutOfRange(
             "The guard column marks no row. Check that the range holds the whole table."
         )
+    if issubclass(family, CountFamily) and np.count_nonzero(marks) % 2:  # one for each tail
+        raise OutOfRange("A guard row is missing. Check that the range holds the whole table.")
 
 
 def check_reach(doubt: Numbers) -> None:

@@ -82,7 +82,7 @@ class Mixture:
         if self.discounts is not None:
             DISCOUNT.check_all("discount", self.discounts)
         if self.guards is not None:
-            guard_rows.check_marks(self.guards)
+            guard_rows.check_marks(self.guards, self.family)
 
     @classmethod
     def of(cls, component: Family, discount: float | None = None) -> Self:
