@@ -126,8 +126,9 @@ def test_every_function_heeds_a_second_criterion(function):
 def test_a_rule_s_table_has_a_row_for_each_criterion():
     relevant = udfs.PP_RULE("greater", 0.5, 1.2, "ratio")
     assert udfs.PP_BOTH(udfs.PP_BOTH(GREATER, relevant), ONE_ARM) == [
-        *GREATER,
-        relevant[1],
+        GREATER[0],
+        [*GREATER[1][:3], "difference, and"],
+        [*relevant[1][:3], "ratio, and"],
         ONE_ARM[1],
     ]
 

@@ -14,6 +14,7 @@ from powerprior_udfs.tables import LABEL, Columns, as_mixture, read_columns
 
 _RULE = ("direction", "threshold", "margin", "contrast")
 _NO_EFFECT = "no effect"
+_AND = ", and"  # ends each row that another follows, so that a range cannot drop one unnoticed
 _PART = "part"  # says which of a rule's distributions a row belongs to
 _GUARD = "guard"
 
@@ -49,6 +50,10 @@ def rule(value: Value, name: str) -> pp.Rule:
     columns = read_columns(value, name, 'PP_RULE("greater")')
     if set(columns) != set(_RULE):
         raise wrong_kind(f"{name} must be a table from PP_RULE, headed {', '.join(_RULE)}.")
+    if str(columns["contrast"][-1]).lower().endswith(_AND):
+        raise wrong_kind(
+            f'{name} ends with "and", so a criterion is missing. Give its whole table.'
+        )
     return reduce(pp.both, map(_criterion, *(columns[each] for each in _RULE)))
 
 
@@ -58,7 +63,7 @@ def _criterion(direction: Cell, threshold: Cell, margin: Cell, contrast: Cell) -
         word(direction, "direction"),
         number(threshold, "threshold"),
         None if no_margin else number(margin, "margin"),
-        word(contrast, "contrast"),
+        word(contrast, "contrast").removesuffix(word(_AND, "contrast")),
     )
     return pp.Rule(*values)
 
@@ -68,7 +73,8 @@ def write_rule(rule: pp.Rule) -> Rows:
     rows: Rows = [list(_RULE)]
     for each in rule.criteria:
         margin = _NO_EFFECT if each.margin is None else each.margin
-        rows.append([each.direction, each.threshold, margin, each.contrast])
+        rows.append([each.direction, each.threshold, margin, each.contrast + _AND])
+    rows[-1][-1] = rule.criteria[-1].contrast
     return rows
 
 

@@ -126,7 +126,7 @@ def PP_BOTH(rule: pp.Rule, other: pp.Rule) -> Rows:
 
     Every function that takes a rule takes it. The type I error is taken at the first one's margin,
     and a threshold that is searched for or replaced is the first one's. The table has a row for
-    each criterion, so a range that refers to it must hold them all.
+    each criterion, joined by "and", and a range that cuts the last one off is refused.
     """
     return rule_tables.write_rule(pp.both(rule, other))
 
