@@ -19,7 +19,7 @@ class Call(NamedTuple):
 
 def calls_with_a_blank(function):
     """A required argument must be refused, and an optional one be as if it were left out."""
-    typed = _arguments(function)
+    typed = typed_arguments(function)
     for place, argument in enumerate(function.arguments):
         arguments = [*typed, *[""] * (place + 1 - len(typed))]
         arguments[place] = None
@@ -34,7 +34,7 @@ def _result(formula):
         return error.code
 
 
-def _arguments(function):
+def typed_arguments(function):
     arguments, depth = [""], 0
     for piece in re.findall(
         r'"[^"]*"|.', function.example.formula.split(f"{function.name}(", 1)[1]

@@ -9,7 +9,7 @@ from powerprior_udfs import arguments as common
 from powerprior_udfs import rule_tables
 from powerprior_udfs.cells import Rows
 from powerprior_udfs.history import studies, study_discounts
-from powerprior_udfs.reading import Range, fraction, line, number
+from powerprior_udfs.reading import Range, fraction, line, number, wrong_kind
 from powerprior_udfs.registry import Argument, Example, function
 from powerprior_udfs.tables import write_distribution
 
@@ -70,6 +70,9 @@ def PP_FROM_QUANTILES(p: Range, values: Range, endpoint: str) -> Rows:
 
     Its probabilities at the two values are within 1e-9 of `p`.
     """
+    for place, pair in enumerate(zip(p.cells, values.cells, strict=False), start=1):
+        if pair.count(None) == 1:
+            raise wrong_kind(f"Cell {place} is blank in only one of p and values. Line them up.")
     return write_distribution(pp.from_quantiles(p.numbers, values.numbers, endpoint))
 
 

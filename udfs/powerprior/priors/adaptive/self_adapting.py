@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from powerprior.errors import OutOfRange
+from powerprior.errors import OutOfRange, WrongKind
 from powerprior.families.base import LINK_EDGE, CountFamily, Evidence
 from powerprior.families.mixture import Adaptation, Mixture
 from powerprior.numerics.arrays import Floats
@@ -72,4 +72,16 @@ class SelfAdaptingMixture(AdaptivePrior):
 
 def sam_prior(informative: Mixture, vague: Mixture, delta: float) -> SelfAdaptingMixture:
     """`delta` is the smallest difference from history that would matter clinically."""
-    return SelfAdaptingMixture(delta, informative, vague)
+    rule = SelfAdaptingMixture(delta, informative, vague)
+    if (2 * _widths(vague) < _widths(informative)).all():
+        raise WrongKind(
+            "vague is less than half as wide as informative. Give the table that carries history "
+            "first, and then the vague one."
+        )
+    return rule
+
+
+def _widths(distribution: Mixture) -> Floats:
+    """Between the quartiles, on the link scale and its own: few events are narrow on only one."""
+    z = np.array([distribution.link_quantile(p) for p in (0.25, 0.75)])
+    return np.ravel(np.diff([z, distribution.family.unlink(z)]))
