@@ -200,7 +200,9 @@ def test_a_label_has_one_meaning():
         type("Other", (Gate,), {"label": "toy gate"})
 
 
-def test_borrowing_past_the_limit_is_refused():
-    control = pp.Arm(20, pp.empirical_bayes_prior((3e7, 1e8)))
-    with pytest.raises(pp.OutOfRange, match="limit in a design is 10,000,000"):
-        pp.power(pp.Design(pp.Rule("greater"), pp.Arm(20, pp.UNIFORM), control), 0.5, 0.3)
+def test_a_vast_history_is_borrowed_as_a_fixed_prior_would_be():
+    history, rule = (3e8, 1e9), pp.Rule("greater", 0.9)
+    priors = pp.pool_after_test(history, 1e-6), pp.power_prior(history, 1)
+    designs = (pp.Design(rule, pp.Arm(200, pp.UNIFORM), pp.Arm(8, each)) for each in priors)
+    tested, pooled = (pp.boundary(each)["treated_events"] for each in designs)
+    assert tested.tolist() == pooled.tolist()

@@ -306,7 +306,7 @@ def test_no_size_meets_a_cap_below_the_rule_s_own_level():
 
 
 def test_a_cap_that_only_a_vast_trial_could_meet_says_how_far_the_search_got(monkeypatch):
-    monkeypatch.setattr("powerprior.design.sizing._MAX_CAP_WORK", 2000)
+    monkeypatch.setattr("powerprior.design.sizing._MAX_CAP_WORK", 400)
     plan = pp.Rule("greater"), 0.8, 0.6, pp.UNIFORM, 0.25, pp.power_prior((127, 513), 0.5), 4
     with pytest.raises(pp.OutOfRange, match=r"type I error is still about 0\.[5-9]"):
         pp.sample_size(*plan, alpha=0.05, drift=[0.25, 0.4])

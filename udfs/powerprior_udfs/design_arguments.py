@@ -68,18 +68,18 @@ def _paired(true_t: Range, true_c: Range) -> tuple[Range, Range]:
     height, width = map(max, sides)
     check_length("true values", height * width, MAX_SCENARIOS)
 
-    def at(values: Range, row: int, column: int) -> float | None:
-        return values.rows[row % len(values.rows)][column % len(values.rows[0])]
+    def stretched(values: Range) -> list[list[float | None]]:
+        return [row * (width // len(row)) for row in values.rows] * (height // len(values.rows))
 
-    def stretched(values: Range, other: Range) -> Range:
+    def beside(values: Range, other: Range) -> Range:
+        rows = zip(stretched(values), stretched(other), strict=True)
         return Range(
             [
-                [
-                    None if at(other, row, col) is None else at(values, row, col)
-                    for col in range(width)
-                ]
-                for row in range(height)
+                [None if y is None else x for x, y in zip(own, its, strict=True)]
+                if None in its
+                else own
+                for own, its in rows
             ]
         )
 
-    return stretched(true_t, true_c), stretched(true_c, true_t)
+    return beside(true_t, true_c), beside(true_c, true_t)

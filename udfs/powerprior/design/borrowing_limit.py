@@ -6,18 +6,21 @@ from functools import cache
 from numpy.typing import ArrayLike
 
 from powerprior.analysis.rules import Rule
-from powerprior.design.operating import CAP_ROUNDING, null_scenarios, power_and_envelope
+from powerprior.design.envelopes import Truths
+from powerprior.design.operating import CAP_ROUNDING
 from powerprior.design.trial import Arm, Design
 from powerprior.errors import NoAnswer, WrongKind
 from powerprior.families.mixture import Mixture
 from powerprior.families.studies import History
 from powerprior.numerics.domains import LEVEL
 from powerprior.numerics.scan import first_above
+from powerprior.numerics.threads import on_one_thread
 from powerprior.priors.fixed_discount import UNIFORM, power_prior
 
 _DISCOUNT_STEPS = 1000
 
 
+@on_one_thread
 def max_discount(
     rule: Rule,
     alpha: float,
@@ -41,19 +44,24 @@ def max_discount(
     else:
         start = initial or UNIFORM
         design = Design(rule, treated, Arm(n_control, start), sigma)
-    nulls = null_scenarios(design, true_control)
+    nulls = Truths.under_the_null(design, true_control)
+
+    @cache
+    def borrowing(steps: int) -> Design:
+        prior = power_prior(historical, steps / _DISCOUNT_STEPS, start)
+        if n_control is None:
+            return replace(design, treated=Arm(treated.size, prior))
+        return replace(design, control=Arm(n_control, prior))
 
     @cache
     def trial(steps: int) -> tuple[float, float]:
-        prior = power_prior(historical, steps / _DISCOUNT_STEPS, start)
-        if n_control is None:
-            borrowing = replace(design, treated=Arm(treated.size, prior))
-        else:
-            borrowing = replace(design, control=Arm(n_control, prior))
-        worst, envelope = power_and_envelope(borrowing, *nulls, alpha).max(axis=1).tolist()
+        worst, _, envelope = nulls.envelopes(borrowing(steps), alpha).max(axis=1).tolist()
         return worst, envelope
 
-    too_much = first_above(trial, alpha + CAP_ROUNDING, 0, _DISCOUNT_STEPS)
+    def bound(less: int, more: int) -> float:
+        return nulls.most_between_priors(borrowing(less), borrowing(more))
+
+    too_much = first_above(trial, alpha + CAP_ROUNDING, 0, _DISCOUNT_STEPS, bound)
     if too_much == 0:
         raise NoAnswer(
             f"Even with no borrowing the type I error reaches {trial(0)[0]:.4g}, above alpha. "

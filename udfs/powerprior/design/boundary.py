@@ -95,7 +95,9 @@ def _all_critical_values(model: OutcomeModel, controls: Floats) -> Floats:
         critical = critical_values(model, design.rule, controls, (low, high))
         flips = critical < np.inf
         quarter = (high - low) / 4
-        inside = (critical < high - quarter) & (critical >= low + quarter * (not model.step))
+        inside = (critical < high - quarter) & (
+            critical >= low + quarter * (design.family is Normal)
+        )
         if (flips.sum(axis=1) % 2).all() and inside[flips].all():
             return critical
     raise OutOfRange(

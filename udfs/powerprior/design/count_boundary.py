@@ -1,220 +1,139 @@
 """The treated counts at which the verdict changes, for many control counts at once.
 
-A block of control counts shares one quadrature grid. The control prior is evaluated on it once
-and multiplied by each count's likelihood, so its number of rows hardly matters. The treated tails
-come from a recurrence in the count, and one matrix product then gives every probability.
+Under a fixed prior the claim's probability rises with the treated count, so there is one critical
+count, and a search finds it. Under an adaptive prior one more event can lower the probability, so
+each count is tried.
 """
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from functools import cached_property, reduce
-from typing import cast
+import math
 
 import numpy as np
 from numpy.typing import NDArray
 
 from powerprior.analysis.rules import TIE, Rule
-from powerprior.design.outcomes import Span
+from powerprior.design.claim_grid import ClaimGrid, Results, adaptation
 from powerprior.design.trial import Arm
-from powerprior.errors import OutOfRange
-from powerprior.families.base import CountFamily, Evidence, Family
-from powerprior.families.mixture import Adaptation
-from powerprior.families.panels import breakpoints, extent
-from powerprior.numerics.arrays import Floats, batches, log_sum
-from powerprior.numerics.quadrature import knots_between, panel_rule, snapped
+from powerprior.numerics.arrays import Floats, batches
 
-_LIGHTEST = 1e-15
-_CONTROL_BLOCK = 256
-_TREATED_BLOCK = 128
-_TAILS_AT_ONCE = 50_000
-# Decisions need no error estimate, so panels can be twice as wide as in adaptive integration.
-_COARSENESS = 2.0
-# Likelihoods on the grid are rounded in proportion to the counts in them.
-_MAX_BORROWED = 1e7
-_TOWARDS_KINK = np.append(2 * 6.0 ** -np.arange(12), 0)
+_CONTROLS_ON_A_GRID = 1024
+_TREATED_ON_A_GRID = 4096
+_CONTROL_BLOCK = 128
+_TREATED_BLOCK = 256
+_TAILS_AT_ONCE = 100_000
+_TAILS_IN_A_ROUND = 256  # they cost about as much as setting a round up
 
 
-class CriticalSearch(ABC):
-    """Finds where one arm's probability of exceeding each of several rivals passes `level`."""
+def critical_at_points(arm: Arm, z: Floats, level: float, upper: bool, counts: range) -> Floats:
+    """Where the posterior probability above each z passes `level`: a row for each z."""
+    level = _past_a_tie(level, upper)
 
-    def __init__(self, arm: Arm, level: float, upper: bool, span: Span) -> None:
-        self._arm = arm
-        self._level = level + (TIE if upper else -TIE)
-        self._first, self._last = map(int, span)
+    def above(counts: Floats, z: Floats) -> Floats:
+        weights, components = adaptation(arm, counts).posteriors()
+        return np.asarray((weights * components.tail(z, upper=True)).sum(axis=-1) > level)
 
-    @abstractmethod
-    def critical_counts(self, z: Floats, masses: Floats) -> Floats:
-        """A row for each rival, which is a row of `masses` on the points `z`."""
-
-    @abstractmethod
-    def typical_posteriors(self) -> Family:
-        """Enough components to show how sharp the arm's posterior can be, and where."""
-
-
-def critical_search(arm: Arm, level: float, upper: bool, span: Span) -> CriticalSearch:
-    return (_Bisection if arm.prior.fixed else _Enumeration)(arm, level, upper, span)
-
-
-class _Bisection(CriticalSearch):
-    """Under a fixed prior the probability rises with the count, so there is one critical count."""
-
-    def critical_counts(self, z: Floats, masses: Floats) -> Floats:
-        return self._least_above(z, masses, self._first, self._last + 1)[:, None]
-
-    def typical_posteriors(self) -> Family:
-        squares = np.arange(int(self._last**0.5) + 2.0) ** 2
-        counts = np.clip(np.concatenate([squares, self._last - squares]), 0, self._last)
-        return _heavy(*_adapted(self._arm, counts).posteriors())
-
-    def _least_above(self, z: Floats, masses: Floats, low: int, high: int) -> Floats:
-        """Halve the counts until few enough remain to try them all."""
-        critical = np.full(len(masses), float(low))
-        if not len(masses) or low == high:
-            return critical
-        needed = masses.max(axis=0) > _LIGHTEST
-        z, masses = z[needed], masses[:, needed]
-        if high - low <= _TREATED_BLOCK:
-            critical += (masses @ self._tails(z, low, high).T <= self._level).sum(axis=1)
-            return critical
-        middle = (low + high) // 2
-        above = masses @ self._tails(z, middle, middle + 1)[0] > self._level
-        critical[above] = self._least_above(z, masses[above], low, middle)
-        critical[~above] = self._least_above(z, masses[~above], middle + 1, high)
-        return critical
-
-    def _tails(self, z: Floats, low: int, high: int) -> Floats:
-        """The posterior probability above each z, in a row for each count from `low` to `high`."""
-        arm = self._arm
-        counts = np.arange(low, high, dtype=float)
-        adapted = _adapted(arm, counts)
-        weights, posteriors = adapted.posteriors()
-        tails = np.zeros((len(counts), len(z)))
-        heavy = np.flatnonzero(weights.max(axis=0) > _LIGHTEST)
-        for batch in batches(len(heavy), _TAILS_AT_ONCE // tails.size):
-            parts = heavy[batch]
-            steps = np.empty((len(counts), len(parts), len(z)))
-            steps[0] = posteriors[0, parts, None].tail(z, upper=True)
-            if len(counts) > 1:
-                priors = cast("CountFamily", adapted.prior.components[parts, None])
-                steps[1:] = priors.tail_step(z, counts[:-1, None, None], arm.size)
-            np.cumsum(steps, axis=0, out=steps)
-            tails += np.einsum("cpz,cp->cz", steps, weights[:, parts])
-        return tails
-
-
-class _Enumeration(CriticalSearch):
-    """Under an adaptive prior one more event can lower the probability, so each count is tried."""
-
-    @cached_property
-    def _posteriors(self) -> tuple[Floats, Family]:
-        return _adapted(self._arm, np.arange(self._first, self._last + 1.0)).posteriors()
-
-    def typical_posteriors(self) -> Family:
-        return _heavy(*self._posteriors)
-
-    def _tails(self, z: Floats, rows: slice) -> Floats:
-        """The posterior probability above each z, in a column for each count."""
-        weights, components = self._posteriors
-        tails = np.zeros((len(z), len(weights[rows])))
-        for part in np.flatnonzero(weights[rows].max(axis=0) > _LIGHTEST):
-            tails += weights[rows, part] * components[rows, part].tail(z[:, None], upper=True)
-        return tails
-
-    def critical_counts(self, z: Floats, masses: Floats) -> Floats:
-        blocks = batches(self._last + 1 - self._first, _TREATED_BLOCK)
-        above = np.hstack([masses @ self._tails(z, rows) > self._level for rows in blocks])
-        flips = np.diff(above, axis=1, prepend=False)
-        counts = np.where(flips, np.arange(self._first, self._last + 1.0), np.inf)
-        return np.sort(counts, axis=1)[:, : max(flips.sum(axis=1).max(), 1)]
+    if not arm.prior.fixed:
+        every = _as_array(counts)
+        blocks = batches(len(every), _TAILS_AT_ONCE // (len(z) * len(arm.prior)))
+        return _flips(np.hstack([above(every[part], z[:, None, None]) for part in blocks]), counts)
+    probes = max(_TAILS_IN_A_ROUND // (len(z) * len(arm.prior)), 1)
+    low, width = np.full((len(z), 1), float(counts.start)), len(counts) + 1
+    while width > 1:  # the answer is one of this many counts from `low`
+        step = math.ceil(width / (probes + 1))
+        tried = low + np.arange(step - 1, width - 1, step)
+        met = above(np.minimum(tried, counts[-1]).ravel(), z.repeat(tried.shape[1])[:, None])
+        failed = (met.reshape(tried.shape) == 0) & (tried < counts.stop)
+        low, width = low + step * failed.sum(axis=1, keepdims=True), step
+    return low
 
 
 class CountBoundary:
     """A design's critical values, worked out for each control count when it is first asked for."""
 
-    def __init__(self, rule: Rule, treated: Arm, control: Arm, span: Span) -> None:
-        self._control = control
-        self._family = family = cast("type[CountFamily]", control.prior.family)
-        self._margin = rule.contrast, rule.shift(family)
-        self._search = critical_search(treated, rule.level, rule.upper, span)
-        self._known = np.empty((0, 1))
+    def __init__(self, rule: Rule, treated: Arm, control: Arm) -> None:
+        self._rule, self._treated, self._control = rule, treated, control
+        # A row for each control count: the first and last treated counts between which its critical
+        # values are right, and then those values.
+        self._known = np.empty((0, 3))
 
-        # The treated tail bends where its posteriors lie, and has a kink where their range ends.
-        reverse = rule.contrast, -rule.shift(family)
-        points = family.offset(breakpoints(self._search.typical_posteriors()), *reverse)
-        lowest, highest = family.offset(np.array([-np.inf, np.inf]), *reverse)
-        self._treated_knots = np.concatenate(
-            [
-                np.unique(snapped(points, _COARSENESS)),
-                lowest + _TOWARDS_KINK,
-                highest - _TOWARDS_KINK,
-            ]
-        )
+    def at(self, controls: Floats, treated: range) -> Floats:
+        rows = controls.astype(int)
+        self._make_room(rows[-1] + 1, 1)
+        first, last = self._known[rows, :2].T
+        missing = rows[(first > treated[0]) | (last < treated[-1])]
+        near = None
+        for part in batches(len(missing), _CONTROLS_ON_A_GRID):
+            results = Results.of(self._control, missing[part].astype(float))
+            critical = critical_counts(self._rule, self._treated, results, treated, near)
+            self._store(missing[part], critical, treated)
+            near = int(critical[-1, 0]) if self._treated.prior.fixed else None
+        known: Floats = self._known[rows, 2:]
+        return known
 
-    def at(self, counts: Floats) -> Floats:
-        rows = counts.astype(int)
-        if rows[-1] >= len(self._known):
-            unknown = np.full((rows[-1] + 1 - len(self._known), self._known.shape[1]), np.nan)
-            self._known = np.vstack([self._known, unknown])
-        missing = rows[np.isnan(self._known[rows, 0])]
-        for run in np.split(missing, np.flatnonzero(np.diff(missing) > 1) + 1):
-            for part in batches(len(run), _CONTROL_BLOCK):
-                self._store(run[part], self._block(run[part].astype(float)))
-        critical: Floats = self._known[rows]
-        return critical
+    def _store(self, rows: NDArray[np.int_], critical: Floats, treated: range) -> None:
+        self._make_room(0, critical.shape[1])
+        first, last = treated[0], treated[-1]
+        found = np.full((len(rows), self._known.shape[1]), np.inf)
+        found[:, :2], found[:, 2 : 2 + critical.shape[1]] = (first, last), critical
+        if self._treated.prior.fixed:  # a count that fails, or succeeds, speaks for all beyond it
+            found[critical[:, 0] > first, 0], found[critical[:, 0] <= last, 1] = 0, np.inf
+        self._known[rows] = found
 
-    def _store(self, rows: NDArray[np.int_], critical: Floats) -> None:
-        if (extra := critical.shape[1] - self._known.shape[1]) > 0:
-            self._known = np.pad(self._known, ((0, 0), (0, extra)), constant_values=np.inf)
-        self._known[rows] = np.inf
-        self._known[rows, : critical.shape[1]] = critical
-
-    def _block(self, counts: Floats) -> Floats:
-        control, family = self._control, self._family
-        adapted = typical = _adapted(control, counts)
-        if control.prior.fixed:  # its posteriors move smoothly with the count
-            typical = _adapted(control, np.append(counts[::8], counts[-1]))
-        else:
-            _check_borrowed(adapted.evidence, family.evidence(counts[:, None], control.size))
-        posteriors = _heavy(*typical.posteriors())
-        own = snapped(breakpoints(posteriors), _COARSENESS)
-        z, widths = panel_rule(knots_between(*extent(posteriors), own, self._treated_knots))
-
-        logs = family.log_likelihood(adapted.evidence, z)
-        logs += _log_priors(adapted, z) + np.log(np.maximum(widths, 1e-300))
-        logs -= logs.max(axis=1, keepdims=True)
-        masses = np.exp(np.maximum(logs, -100, out=logs), out=logs)
-        masses /= masses.sum(axis=1, keepdims=True)
-        return self._search.critical_counts(family.offset(z, *self._margin), masses)
+    def _make_room(self, controls: int, flips: int) -> None:
+        height, width = self._known.shape
+        if controls > height or 2 + flips > width:
+            larger = np.full((max(height, controls), max(width, 2 + flips)), np.inf)
+            larger[:height, :width] = self._known
+            self._known = larger
 
 
-def _adapted(arm: Arm, counts: Floats) -> Adaptation:
-    return arm.prior.adapt(arm.prior.family.evidence(counts[:, None], arm.size))
+def critical_counts(
+    rule: Rule, treated: Arm, controls: Results, counts: range, near: int | None = None
+) -> Floats:
+    """A row for each control result. The first one's may be known to be `near` a count."""
+    level = _past_a_tie(rule.level, rule.upper)
+
+    def grid(counts: range) -> ClaimGrid:
+        return ClaimGrid(rule, Results.of(treated, _as_array(counts)), controls)
+
+    if not treated.prior.fixed:
+        windows = (counts[part] for part in batches(len(counts), _CONTROLS_ON_A_GRID))
+        return _flips(np.hstack([grid(each).claims() > level for each in windows]), counts)
+
+    spare = max(len(counts) - _TREATED_ON_A_GRID, 0)
+    start = spare // 2 if near is None else min(max(near - counts.start - 256, 0), spare)
+    window = counts[start : start + _TREATED_ON_A_GRID]
+    failures = _failures(grid(window), level, len(window))[:, None]
+    critical: Floats = window.start + failures.astype(float)
+    for side, edge in ((counts[:start], 0), (counts[start + len(window) :], len(window))):
+        if side and (beyond := np.flatnonzero(failures == edge)).size:
+            critical[beyond] = critical_counts(rule, treated, controls.subset(beyond), side)
+    return critical
 
 
-def _log_priors(adapted: Adaptation, z: Floats) -> Floats:
-    """The log prior density up to a constant: one row for all results, or one for each."""
-    prior = adapted.prior
-    if adapted.log_factors is None:
-        return prior.log_density(z)
-    # Neighbouring components that share their factors are summed once, for all the results.
-    factors, logs = (
-        adapted.log_factors,
-        prior.log_weights + prior.components.log_density(z[:, None]),
-    )
-    starts = np.flatnonzero((factors[:, 1:] != factors[:, :-1]).any(axis=0)) + 1
-    sums = map(log_sum, np.split(logs, starts, axis=1))
-    parts: Iterable[Floats] = map(np.add, factors[:, [0, *starts]].T[:, :, None], sums)
-    return reduce(np.logaddexp, parts)
+def _failures(grid: ClaimGrid, level: float, counts: int) -> NDArray[np.int_]:
+    """How many treated counts fail, against each control. A few counts show where to look."""
+    if counts <= _TREATED_BLOCK:
+        return np.asarray((grid.claims() <= level).sum(axis=1))
+    step = math.isqrt(counts)
+    failures = step * (grid.claims(treated=slice(step - 1, None, step)) <= level).sum(axis=1)
+    for rows in batches(len(failures), _CONTROL_BLOCK):
+        low, high = failures[rows].min(), failures[rows].max() + step - 1
+        failures[rows] = low + (grid.claims(rows, slice(low, high)) <= level).sum(axis=1)
+    return np.asarray(failures)
 
 
-def _check_borrowed(with_history: Evidence, current: Evidence) -> None:
-    borrowed = np.max(with_history.total + with_history.rest - current.total - current.rest)
-    if round(borrowed) > _MAX_BORROWED:
-        raise OutOfRange(
-            f"The control arm's adaptive prior borrows a count of {borrowed:,.0f}; the limit in a "
-            f"design is {_MAX_BORROWED:,.0f}."
-        )
+def _flips(above: Floats, counts: range) -> Floats:
+    """The counts at which each row of verdicts changes, padded with infinity."""
+    rows, places = np.nonzero(np.diff(above, axis=1, prepend=False))
+    order = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    critical = np.full((len(above), order.max(initial=0) + 1), np.inf)
+    critical[rows, order] = counts.start + places
+    return critical
 
 
-def _heavy(weights: Floats, components: Family) -> Family:
-    return components[weights > _LIGHTEST]
+def _past_a_tie(level: float, upper: bool) -> float:
+    return level + (TIE if upper else -TIE)
+
+
+def _as_array(counts: range) -> Floats:
+    return np.arange(counts.start, counts.stop, dtype=float)

@@ -48,7 +48,8 @@ class _CountGrid(Grid):
 
     @cached_property
     def log_ways(self) -> Floats:
-        return self.model.log_ways(self.results, self.size)
+        from_none = self.model.log_ways(np.arange(self.results[-1] + 1), self.size)
+        return from_none.take(self.results.astype(int))
 
 
 class CountLayout(Layout):

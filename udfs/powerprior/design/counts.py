@@ -8,9 +8,9 @@ import numpy as np
 
 from powerprior.analysis.predictive import log_predictive_counts
 from powerprior.analysis.rules import Rule
-from powerprior.design.count_boundary import CountBoundary, critical_search
+from powerprior.design.count_boundary import CountBoundary, critical_at_points
 from powerprior.design.outcomes import UNLIKELY, ListedOutcomes, OutcomeModel, Outcomes, Span
-from powerprior.design.trial import Arm
+from powerprior.design.trial import Arm, measures_exposure
 from powerprior.errors import OutOfRange
 from powerprior.families.base import LINK_EDGE, CountFamily, Evidence
 from powerprior.families.mixture import Mixture
@@ -22,8 +22,6 @@ shared_boundary = lru_cache(maxsize=32)(CountBoundary)
 
 
 class Counts(OutcomeModel):
-    step = 1.0
-
     @property
     def family(self) -> type[CountFamily]:
         return cast("type[CountFamily]", self.design.family)
@@ -31,10 +29,11 @@ class Counts(OutcomeModel):
     def evidence(self, arm: Arm, results: Floats) -> Evidence:
         return self.family.evidence(results[:, None], arm.size)
 
-    def sampling(self, arm: Arm, truths: Floats) -> ListedOutcomes:
+    def sampling(self, arm: Arm, truths: Floats, unlikely: float = UNLIKELY) -> ListedOutcomes:
         counts = self.possible(arm.size, truths.min(), truths.max())
-        logs = self._log_likelihood(counts, arm.size, truths[:, None])
-        return ListedOutcomes.from_logs(counts, self.log_ways(counts, arm.size) + logs)
+        z = self.family.link(truths).clip(-LINK_EDGE, LINK_EDGE)
+        logs = z[:, None] * (counts - counts[0]) + self.log_ways(counts, arm.size)
+        return ListedOutcomes.from_logs(counts, logs, unlikely)
 
     def predictive(self, arm: Arm, belief: Mixture, so_far: StudyResult = (0, 0)) -> Outcomes:
         events, to_come = so_far[0], arm.size - so_far[1]
@@ -45,27 +44,21 @@ class Counts(OutcomeModel):
         return ListedOutcomes.from_logs(events + counts, logs[None])
 
     def log_ways(self, counts: Floats, size: float) -> Floats:
-        """The constant that turns the log likelihood of each count into its log chance."""
-        at_peak = self._log_likelihood(counts, size, counts / (size or 1))
-        return self.family.log_peak(counts, size) - at_peak
-
-    def _log_likelihood(self, counts: Floats, size: float, rates: Floats) -> Floats:
-        z = np.clip(self.family.link(rates), -LINK_EDGE, LINK_EDGE)
-        return self.family.log_likelihood(self.family.evidence(counts, size), z)
+        """For a run of counts, the log of the likelihood's constant, over that of the first."""
+        room = size if measures_exposure(self.family) else size - counts[:-1]
+        rises = np.zeros_like(counts)
+        np.log(room / counts[1:], out=rises[1:])
+        leading = rises.astype(np.float32)  # these digits add up with no rounding
+        logs: Floats = leading.cumsum(dtype=float) + (rises - leading).cumsum()
+        return logs
 
     def critical_against_points(self, arm: Arm, points: Floats, level: float, span: Span) -> Floats:
-        search = critical_search(arm, level, self.design.rule.upper, span)
-        return search.critical_counts(points, np.eye(len(points)))
+        return critical_at_points(arm, points, level, self.design.rule.upper, _counts(span))
 
     def critical_against_control(
         self, rule: Rule, control: Arm, results: Floats, span: Span
     ) -> Floats:
-        treated = self.design.treated
-        if treated.prior.fixed:
-            # A wider span costs little, and lets cells with other true values share the boundary.
-            rounded_up = 8 ** max(math.ceil(math.log(span[1] + 1, 8)), 3)
-            span = 0, min(rounded_up, self.family.most_events(treated.size))
-        return shared_boundary(rule, treated, control, span).at(results)
+        return shared_boundary(rule, self.design.treated, control).at(results, _counts(span))
 
     def possible(self, size: float, lowest_rate: float, highest_rate: float) -> Floats:
         """The counts that have any chance at rates in this range, by Bernstein's inequality."""
@@ -74,6 +67,10 @@ class Counts(OutcomeModel):
         _check_events(high)
         reach = 8.5 * math.sqrt(min(high, most - low)) + 24
         return np.arange(max(math.floor(low - reach), 0), min(math.ceil(high + reach), most) + 1.0)
+
+
+def _counts(span: Span) -> range:
+    return range(int(span[0]), int(span[1]) + 1)
 
 
 def _check_events(events: float) -> None:

@@ -38,17 +38,20 @@ class _NormalOutcomes(Outcomes):
         return self.components.tail(results[:, None], upper=True) @ self.scenarios
 
     def average(self, values: Callable[[Floats], Floats]) -> Floats:
+        stack: tuple[int, ...] = ()
+
         def weighted(results: Floats) -> Floats:
-            densities = np.exp(self.components.log_density(results)) @ self.scenarios
-            return densities * values(results[:, 0])
+            nonlocal stack
+            densities = np.exp(np.maximum(self.components.log_density(results), -200))
+            terms = densities @ self.scenarios * values(results[:, 0])
+            stack = terms.shape[:-2]
+            return np.moveaxis(terms, -2, 0)
 
         knots = knots_between(*self.span, own_knots(self.components), self.change_points)
-        return integrate(weighted, knots, floor=0.1)
+        return integrate(weighted, knots, floor=0.1).reshape(*stack, -1)
 
 
 class Estimates(OutcomeModel):
-    step = 0.0
-
     def evidence(self, arm: Arm, results: Floats) -> Evidence:
         return Normal.evidence(results[:, None], self._error(arm)) * float(arm.size > 0)
 

@@ -1,17 +1,15 @@
 """A design's chance of success, and the quality of its control estimate."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from powerprior.design.counts import Counts
 from powerprior.design.outcomes import OutcomeModel
 from powerprior.design.success import chance_of_success, outcome_model
 from powerprior.design.trial import Arm, Design
-from powerprior.errors import NoAnswer, OutOfRange, WrongKind
-from powerprior.families.base import CountFamily, Family
+from powerprior.errors import OutOfRange, WrongKind
+from powerprior.families.base import Family
 from powerprior.families.contrasts import as_shift
 from powerprior.families.mixture import Mixture, common_family
 from powerprior.numerics.arrays import Floats, Mask, batches
@@ -22,8 +20,7 @@ from powerprior.numerics.threads import on_one_thread
 # A type I error this little above its cap equals it.
 CAP_ROUNDING = 1e-12
 
-_SCENARIOS_AT_ONCE = 48
-_SEARCH_ERROR = 1e-5
+SCENARIOS_AT_ONCE = 48
 
 
 class Scenarios(NamedTuple):
@@ -49,20 +46,7 @@ def scenarios(design: Design, true_treated: ArrayLike, true_control: ArrayLike |
     return Scenarios(treated.shape, nearest, control.ravel(), possible)
 
 
-def null_scenarios(design: Design, true_control: ArrayLike | None) -> tuple[Floats, Floats | None]:
-    """The treated and control values at which the contrast equals the margin, where it can.
-
-    With one arm, `true_control` stands in for the benchmark, which is the default.
-    """
-    controls = _controls_or_benchmark(design, true_control)
-    nulls = treated_values(design, controls, design.rule.margin)
-    possible = is_possible(design, nulls)
-    if not possible.any():
-        raise NoAnswer("At no value of true_c can the contrast equal the rule's margin.")
-    return nulls[possible], controls[possible] if design.control else None
-
-
-def _controls_or_benchmark(design: Design, true_control: ArrayLike | None) -> Floats:
+def controls_or_benchmark(design: Design, true_control: ArrayLike | None) -> Floats:
     if design.control and true_control is None:
         raise WrongKind("There is a control arm, so give true_c too.")
     return np.asarray(design.rule.margin if true_control is None else true_control, float).ravel()
@@ -76,74 +60,14 @@ def power(design: Design, true_treated: ArrayLike, true_control: ArrayLike | Non
     For a normal endpoint the sum is an integral.
     The values broadcast together. A treated value that the endpoint cannot take gives NaN.
     """
-    chances: Floats = _chances(design, true_treated, true_control)[0]
-    return chances
-
-
-def power_and_envelope(
-    design: Design,
-    true_treated: ArrayLike,
-    true_control: ArrayLike | None,
-    level: float,
-    spare_events: int = 1,
-) -> Floats:
-    """For a search: the power, then the power with one event to spare (or, for -1, one short).
-
-    Power for counts is a sawtooth function of the size, and the second row is its envelope. Both
-    are exact only where that decides which side of `level` the power is on. Elsewhere the rarest
-    control counts are left out, which halves the time.
-    """
-    rough = _chances(design, true_treated, true_control, (0, spare_events), _SEARCH_ERROR)
-    if (np.abs(rough[0] - level) <= _SEARCH_ERROR).any():
-        return _chances(design, true_treated, true_control, (0, spare_events))
-    rough[1] += spare_events * _SEARCH_ERROR
-    return rough
-
-
-def _chances(
-    design: Design,
-    true_treated: ArrayLike,
-    true_control: ArrayLike | None,
-    spare_events: tuple[int, ...] = (0,),
-    neglecting: float = 0.0,
-) -> Floats:
     shape, treated, control, possible = scenarios(design, true_treated, true_control)
-    model = outcome_model(design)
-    allowances = [each * model.step for each in spare_events] if model.step else [0.0]
-    chances = np.full((len(spare_events), treated.size), np.nan)
-    for part in batches(len(possible), _SCENARIOS_AT_ONCE):
+    model, chances = outcome_model(design), np.full(treated.size, np.nan)
+    for part in batches(len(possible), SCENARIOS_AT_ONCE):
         rows = possible[part]
         treated_outcomes = model.sampling(design.treated, treated[rows])
-        control_outcomes = None
-        if design.control:
-            control_outcomes = model.sampling(design.control, control[rows]).trimmed(neglecting)
-        chances[:, rows] = [
-            chance_of_success(model, treated_outcomes, control_outcomes, allowance)
-            for allowance in allowances
-        ]
-    return chances.reshape(len(chances), *shape)
-
-
-def power_bound(
-    small: Design, large: Design, true_treated: float, true_control: float | None, upper: bool
-) -> float:
-    """An upper or lower bound on the power at every size between two, tight where events are rare.
-
-    Given its events, an arm looks lower the larger it is, and a larger arm has more events. So each
-    arm is analysed at the one size and sampled at the other, whichever way gives the bound.
-    """
-    family = small.family
-    arms = [arm for arm in (small.treated, small.control) if arm]
-    if not issubclass(family, CountFamily) or not all(arm.prior.fixed for arm in arms):
-        return float(upper)
-    first, second = (small, large) if small.rule.upper == upper else (large, small)
-    model = Counts(replace(first, control=second.control))
-    treated = model.sampling(second.treated, np.array([true_treated]))
-    control = model.sampling(first.control, np.array([true_control])) if first.control else None
-    for arm, outcomes in zip(arms, (treated, control), strict=False):
-        if outcomes and outcomes.span[1] > family.most_events(arm.size):
-            return float(upper)
-    return chance_of_success(model, treated, control).item()
+        control_outcomes = model.sampling(design.control, control[rows]) if design.control else None
+        chances[rows] = chance_of_success(model, treated_outcomes, control_outcomes)
+    return chances.reshape(shape)
 
 
 def assurance(
@@ -173,21 +97,20 @@ def operating_table(design: Design, true_control: ArrayLike | None, effect: floa
     With one arm, `true_control` stands in for the benchmark, which is the default, and it is that
     arm that is estimated. `effect` is then a value of the parameter itself, as the margin is.
     """
-    truths, rule = _controls_or_benchmark(design, true_control), design.rule
+    truths, rule = controls_or_benchmark(design, true_control), design.rule
     if design.control:
         as_shift(design.family, rule.contrast, effect, "effect")
         hoped_for, controls = treated_values(design, truths, effect), truths
     else:
         _check_beats_benchmark(design, effect)
         hoped_for, controls = np.full_like(truths, effect), None
-    table = Table(
-        true_c=truths,
-        type_1_error=power(design, treated_values(design, truths, rule.margin), controls),
-        power=power(design, hoped_for, controls),
+    errors, powers = power(
+        design, [treated_values(design, truths, rule.margin), hoped_for], controls
     )
+    table = Table(true_c=truths, type_1_error=errors, power=powers)
     estimated = design.control or design.treated
     quality = np.empty((3, len(truths)))
-    for part in batches(len(truths), _SCENARIOS_AT_ONCE):
+    for part in batches(len(truths), SCENARIOS_AT_ONCE):
         quality[:, part] = _estimate_quality(outcome_model(design), estimated, truths[part])
     table.update(zip(("bias", "rmse", "coverage"), quality, strict=True))
     return table
@@ -243,10 +166,10 @@ def _estimate_quality(model: OutcomeModel, arm: Arm, truths: Floats) -> tuple[Fl
     weights, components = estimates(np.array(outcomes.span[:1]))
     unit = np.sqrt((weights * components.variance).sum())  # any scale of the right order will do
 
-    def errors(results: Floats) -> Floats:
+    def errors_and_squares(results: Floats) -> Floats:
         weights, components = estimates(results)
-        scaled: Floats = ((weights * components.mean).sum(axis=1, keepdims=True) - truths) / unit
-        return scaled
+        errors = ((weights * components.mean).sum(axis=1, keepdims=True) - truths) / unit
+        return np.stack([errors, errors**2])
 
     # The interval covers the truth while the probability above it is between 2.5% and 97.5%.
     reaches, passes = (
@@ -255,6 +178,6 @@ def _estimate_quality(model: OutcomeModel, arm: Arm, truths: Floats) -> tuple[Fl
         )
         for level in (0.025, 0.975)
     )
-    mean_square = outcomes.average(lambda results: errors(results) ** 2)
+    bias, mean_square = outcomes.average(errors_and_squares)
     coverage = np.clip(np.diagonal(reaches - passes), 0, 1)
-    return unit * outcomes.average(errors), unit * np.sqrt(mean_square), coverage
+    return unit * bias, unit * np.sqrt(mean_square), coverage

@@ -18,12 +18,13 @@ from powerprior.design.trial import Arm, Design
 from powerprior.families.base import Evidence
 from powerprior.families.mixture import Mixture
 from powerprior.families.studies import StudyResult
-from powerprior.numerics.arrays import Floats, batches, shares
+from powerprior.numerics.arrays import Floats, batches
 
 Span = tuple[float, float]
 
 UNLIKELY = 1e-16
 _BATCH = 2048
+_NEVER = -180.0  # a log chance; exp is slow where it underflows
 
 
 class Outcomes(ABC):
@@ -40,16 +41,14 @@ class Outcomes(ABC):
 
     @abstractmethod
     def average(self, values: Callable[[Floats], Floats]) -> Floats:
-        """The expectation of `values`, which gives a row for each result and is of order 1."""
+        """The expectation of `values`, which is of order 1.
 
-    def trimmed(self, chance: float) -> "Outcomes":
-        """Without extreme results that have at most this chance in all, if that saves work."""
-        return self
+        It gives a row for each result, or a stack of such tables.
+        """
 
-    def above_level(self, critical: Floats, widened_by: float = 0.0) -> Floats:
+    def above_level(self, critical: Floats) -> Floats:
         """The chance of a result in the stretches that `critical` marks, as rows."""
-        signs = np.resize([1.0, -1.0], critical.shape[1])
-        return between(critical - signs * widened_by, self.at_least)
+        return between(critical, self.at_least)
 
 
 @dataclass(frozen=True)
@@ -58,11 +57,15 @@ class ListedOutcomes(Outcomes):
     chances: Floats
 
     @classmethod
-    def from_logs(cls, results: Floats, log_chances: Floats) -> "ListedOutcomes":
-        """From a row of logs for each scenario."""
-        chances = shares(np.maximum(log_chances, -200))  # exp is slow where it underflows
-        likely = chances.max(axis=0) > UNLIKELY
-        return cls(results[likely], np.where(chances > 1e-80, chances, 0)[:, likely].T)
+    def from_logs(
+        cls, results: Floats, log_chances: Floats, unlikely: float = UNLIKELY
+    ) -> "ListedOutcomes":
+        """From a row of logs, up to a constant, for each scenario."""
+        logs = log_chances - log_chances.max(axis=1, keepdims=True)
+        chances = np.exp(np.maximum(logs, _NEVER)) * (logs > _NEVER)
+        chances /= chances.sum(axis=1, keepdims=True)
+        likely = chances.max(axis=0) > unlikely
+        return cls(results[likely], chances.T[likely])
 
     @property
     def span(self) -> Span:
@@ -78,18 +81,10 @@ class ListedOutcomes(Outcomes):
     def at_least(self, results: Floats) -> Floats:
         return self._tails[np.searchsorted(self.results, results)]
 
-    def trimmed(self, chance: float) -> Outcomes:
-        if not chance:
-            return self
-        inner = (self._tails[:-1] >= chance / 2) & (self._tails[1:] <= 1 - chance / 2)
-        kept = inner.any(axis=1)
-        return ListedOutcomes(self.results[kept], self.chances[kept])
-
     def average(self, values: Callable[[Floats], Floats]) -> Floats:
         parts = batches(len(self.results), _BATCH)
-        sums = [(self.chances[part] * values(self.results[part])).sum(axis=0) for part in parts]
-        total: Floats = np.sum(sums, axis=0)
-        return total
+        sums = [(self.chances[part] * values(self.results[part])).sum(axis=-2) for part in parts]
+        return np.asarray(sum(sums))
 
 
 def between(critical: Floats, from_each: Callable[[Floats], Floats]) -> Floats:
@@ -102,8 +97,6 @@ def between(critical: Floats, from_each: Callable[[Floats], Floats]) -> Floats:
 
 class OutcomeModel(ABC):
     """The calculations behind one design."""
-
-    step: float  # between one possible result and the next
 
     def __init__(self, design: Design) -> None:
         self.design = design

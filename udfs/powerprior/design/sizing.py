@@ -10,11 +10,13 @@ from numpy.typing import ArrayLike
 
 from powerprior.analysis.rules import Rule
 from powerprior.design import operating
+from powerprior.design.envelopes import Truths
 from powerprior.design.trial import Arm, Design, measures_exposure
 from powerprior.errors import NoAnswer, OutOfRange, WrongKind
 from powerprior.numerics.arrays import Floats
 from powerprior.numerics.domains import LEVEL, MAX_ARM_SIZE, Domain
 from powerprior.numerics.scan import first_above
+from powerprior.numerics.threads import on_one_thread
 from powerprior.priors.protocol import Prior
 
 _STAYS_FOR = 20
@@ -41,6 +43,7 @@ class SampleSize(NamedTuple):
     stable: TrialSize | None  # the first from which the next 20 treated sizes do the same
 
 
+@on_one_thread
 def sample_size(
     rule: Rule,
     power: float,
@@ -96,7 +99,7 @@ class _SizeSearch:
     true_control: float | None
     drift: ArrayLike | None
     largest: int  # of the sizes that may be an answer
-    _powers: dict[int, tuple[float, float]] = field(default_factory=dict)
+    _powers: dict[int, list[float]] = field(default_factory=dict)
     _errors: dict[int, Floats] = field(default_factory=dict)
     _over_cap: int | None = None  # the last size that had the power but broke the cap
     _work: float = 0.0
@@ -116,8 +119,8 @@ class _SizeSearch:
         possible = operating.is_possible(self.design, nulls)
         if self.drift is not None and not possible.any():
             raise NoAnswer("At no value of drift can the contrast equal the rule's margin.")
-        self._nulls = nulls[possible]
-        self._null_controls = drift[possible] if self.design.control else None
+        self._nulls = Truths.checked(self.design, nulls[possible], drift[possible])
+        self._hoped_for = Truths.checked(self.design, self.true_treated, expected or 0)
 
     def next_adequate(self, start: int) -> int | None:
         """Each condition in turn moves the size up, until both hold at once."""
@@ -135,10 +138,10 @@ class _SizeSearch:
         n: int | None = first
         crossings = 0
         while n is not None and crossings < _MAX_CAP_CROSSINGS:
-            following = range(n + _STAYS_FOR, n, -1)  # the last failure rules out the most sizes
-            failure = next((m for m in following if self._power(m)[0] < self.power), None)
-            if failure is None and self._breaks_cap(n, n + _STAYS_FOR):
-                failure = next((m for m in following if not self._is_within_cap(m)), None)
+            last = n + _STAYS_FOR  # the last failure rules out the most sizes
+            failure = first_above(self._shortfall, 1 - self.power, last, n + 1)
+            if failure is None:
+                failure = first_above(self._error, self._cap, last, n + 1)
                 crossings += 1
             if failure is None:
                 return n
@@ -146,10 +149,9 @@ class _SizeSearch:
         return None
 
     def at(self, n: int) -> TrialSize:
-        design = self._resized(n)
-        power = operating.power(design, self.true_treated, self.true_control)
-        errors = operating.power(design, self._nulls, self._null_controls).tolist()
-        return TrialSize(n, self._controls(n), float(power), max(errors, default=math.nan))
+        truths = Truths(*map(np.append, self._hoped_for, self._nulls))
+        power, *errors = truths.power(self._resized(n)).tolist()
+        return TrialSize(n, self._controls(n), power, max(errors, default=math.nan))
 
     def no_answer(self) -> NoAnswer:
         start = f"No treated size up to {self.largest:,} reaches a power of {self.power:g}"
@@ -162,25 +164,30 @@ class _SizeSearch:
         )
 
     def _power(self, n: int) -> tuple[float, float]:
+        """The power, and its upper envelope."""
+        chance, _, envelope = self._chances(n)
+        return chance, envelope + self._rounding(n)
+
+    def _shortfall(self, n: int) -> tuple[float, float]:
+        """The power's complement, so that the search is for a rise."""
+        chance, envelope, _ = self._chances(n)
+        return 1 - chance, 1 - envelope + self._rounding(n)
+
+    def _chances(self, n: int) -> list[float]:
         if n not in self._powers:
             self._spend(n)
-            chance, envelope = operating.power_and_envelope(
-                self._resized(n), self.true_treated, self.true_control, self.power
-            )
-            self._powers[n] = float(chance), float(envelope) + self._rounding(n)
+            self._powers[n] = self._hoped_for.envelopes(self._resized(n), self.power)[:, 0].tolist()
         return self._powers[n]
 
     def _error(self, n: int) -> tuple[float, float]:
         """The largest type I error, and its upper envelope."""
-        error, envelope = self._null_errors(n).max(axis=1, initial=0)
+        error, _, envelope = self._null_errors(n).max(axis=1, initial=0)
         return error, envelope + self._rounding(n)
 
     def _null_errors(self, n: int) -> Floats:
         if n not in self._errors:
-            self._spend(n, len(self._nulls))
-            self._errors[n] = operating.power_and_envelope(
-                self._resized(n), self._nulls, self._null_controls, self.alpha
-            )
+            self._spend(n, len(self._nulls.treated))
+            self._errors[n] = self._nulls.envelopes(self._resized(n), self.alpha)
         return self._errors[n]
 
     @property
@@ -190,23 +197,17 @@ class _SizeSearch:
     def _is_within_cap(self, n: int) -> bool:
         return self._error(n)[0] <= self._cap
 
-    def _breaks_cap(self, small: int, large: int) -> bool:
-        return first_above(self._error, self._cap, small, large) is not None
-
     def _next_within_cap(self, start: int) -> int | None:
         """The next size within the cap at the one null that is worst now, which is far cheaper."""
-        worst = self._null_errors(start)[0].argmax()
-        treated = self._nulls[worst]
-        control = None if self._null_controls is None else self._null_controls[worst]
+        place = self._null_errors(start)[0].argmax()
+        worst = self._nulls.subset(slice(place, place + 1))
         allowance = self._work + _MAX_CAP_WORK
 
         @cache
         def specificity(n: int) -> tuple[float, float]:
             """One minus the type I error, so that the search is for a rise."""
             self._spend(n)
-            error, envelope = operating.power_and_envelope(
-                self._resized(n), treated, control, self.alpha, spare_events=-1
-            )
+            error, envelope, _ = worst.envelopes(self._resized(n), self.alpha)[:, 0]
             if self._work > allowance:
                 raise OutOfRange(
                     f"The search reached its limit at {n:,} treated participants, where the type I "
@@ -216,21 +217,20 @@ class _SizeSearch:
             return 1 - error, 1 - envelope + self._rounding(n)
 
         def bound(small: int, large: int) -> float:
-            return 1 - self._bound(small, large, treated, control, upper=False)
+            return 1 - self._bound(small, large, worst, upper=False)
 
         return first_above(specificity, 1 - self._cap, start + 1, self.largest + 1, bound)
 
     def _power_bound(self, small: int, large: int) -> float:
-        return self._bound(small, large, self.true_treated, self.true_control, upper=True)
+        return self._bound(small, large, self._hoped_for, upper=True)
 
-    def _bound(
-        self, small: int, large: int, treated: float, control: float | None, upper: bool
-    ) -> float:
-        added_events = (large - small) * (treated + (control or 0) / self.ratio)
-        if added_events > 0.5:  # the bound would be no tighter than the envelope
+    def _bound(self, small: int, large: int, truth: Truths, upper: bool) -> float:
+        rate = truth.treated.item() + (
+            truth.control.item() / self.ratio if self.design.control else 0
+        )
+        if (large - small) * rate > 0.5:  # with more new events, the envelope is as tight
             return float(upper)
-        designs = self._resized(small), self._resized(large)
-        return operating.power_bound(*designs, treated, control, upper)
+        return truth.bound_between_sizes(self._resized(small), self._resized(large), upper)
 
     def _check_claim(self, criterion: Rule, otherwise: str) -> None:
         control = np.array(criterion.margin if self.true_control is None else self.true_control)

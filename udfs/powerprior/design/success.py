@@ -27,25 +27,23 @@ def critical_values(model: OutcomeModel, rule: Rule, control_results: Floats, sp
         )
         for criterion in rule.criteria
     ]
-    return each[0] if len(each) == 1 else _overlaid(each, in_all=rule.upper)
+    return each[0] if len(each) == 1 else overlaid(each, in_all=rule.upper)
 
 
 @on_one_thread
-def chance_of_success(
-    model: OutcomeModel, treated: Outcomes, control: Outcomes | None, allowance: float = 0.0
-) -> Floats:
-    """For each scenario. `allowance` counts a treated result as that much better than it is."""
+def chance_of_success(model: OutcomeModel, treated: Outcomes, control: Outcomes | None) -> Floats:
+    """For each scenario."""
     rule = model.design.rule
 
     def given(control_results: Floats) -> Floats:
         critical = critical_values(model, rule, control_results, treated.span)
-        above = treated.above_level(critical, allowance if rule.upper else -allowance)
+        above = treated.above_level(critical)
         return above if rule.upper else 1 - above
 
-    return np.clip(control.average(given) if control else given(np.zeros(1))[0], 0, 1)
+    return (control.average(given) if control else given(np.zeros(1))[0]).clip(0, 1)
 
 
-def _overlaid(criticals: list[Floats], in_all: bool) -> Floats:
+def overlaid(criticals: list[Floats], in_all: bool) -> Floats:
     """The stretches that lie in all of several sets of stretches, or in any."""
     ends = np.sort(np.hstack(criticals), axis=1)
     within = [(each[:, None] <= ends[:, :, None]).sum(axis=2) % 2 == 1 for each in criticals]

@@ -1,0 +1,244 @@
+"""The probability that treated beats control, for many pairs of counts at once.
+
+Both arms' posteriors are laid on one quadrature grid. A prior is evaluated there once and
+multiplied by each count's likelihood, so its number of rows hardly matters. The control's masses
+are accumulated along the grid, and one matrix product then gives every pair's probability.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import NamedTuple, cast
+
+import numpy as np
+from numpy.polynomial import legendre
+from numpy.typing import NDArray
+
+from powerprior.analysis.rules import Rule
+from powerprior.design.trial import Arm
+from powerprior.families import Beta
+from powerprior.families.base import Contrast, CountFamily, Evidence, Family
+from powerprior.families.mixture import Adaptation
+from powerprior.families.panels import DEPTH, extent
+from powerprior.numerics.arrays import Floats, log_sum
+from powerprior.numerics.quadrature import panel_rule
+
+_ALL = slice(None)
+_LIGHTEST = 1e-15
+# A panel spans this many times the finest detail near it, which is good to about 1e-12. Away from
+# the posteriors, it may span this many times its distance from them.
+_DETAILS_PER_PANEL = 7.0
+_WIDENING = 1.1
+# Past this, a likelihood's terms are too large to be added up without losing digits.
+_LARGE_COUNT = 2e6
+_UNIT_EVIDENCE = Evidence(*np.eye(3)[:, :, None])
+
+_NODES, _WEIGHTS = panel_rule(np.array([-1.0, 1.0]))
+_ORDER = len(_NODES)
+_CARDINAL = np.linalg.inv(legendre.legvander(_NODES, _ORDER - 1))
+# The share of each node's mass that lies below each node of its panel. Integrating twice in this
+# way is Gauss collocation, which is of as high an order as the rule itself.
+_SHARE_BELOW = legendre.legval(_NODES, legendre.legint(_CARDINAL, lbnd=-1)) / _WEIGHTS[:, None]
+
+
+class Results(NamedTuple):
+    """Some counts of one arm, in order, and how each is analysed."""
+
+    arm: Arm
+    counts: Floats
+    adapted: Adaptation
+    typical: Family  # enough posterior components to show how sharp they can be, and where
+
+    @classmethod
+    def of(cls, arm: Arm, counts: Floats) -> "Results":
+        adapted = typical = adaptation(arm, counts)
+        if arm.prior.fixed:  # its posteriors move smoothly, so one count to an SD or two will do
+            steps = np.floor(np.sqrt(counts)) - np.ceil(np.sqrt(counts[-1] - counts))
+            typical = adaptation(arm, counts[np.append(True, steps[1:] != steps[:-1])])
+        weights, components = typical.posteriors()
+        return cls(arm, counts, adapted, components[weights > _LIGHTEST])
+
+    def subset(self, rows: NDArray[np.intp]) -> "Results":
+        return self.of(self.arm, self.counts[rows])
+
+
+def adaptation(arm: Arm, counts: Floats) -> Adaptation:
+    return arm.prior.adapt(arm.prior.family.evidence(counts[:, None], arm.size))
+
+
+class ClaimGrid:
+    """P(treated against control exceeds the margin), for any of the results that it is given."""
+
+    def __init__(self, rule: Rule, treated: Results, control: Results) -> None:
+        family = treated.adapted.prior.family
+        shift = rule.shift(family)
+        axes = _axes(family, rule.contrast, abs(shift))
+        treated_axis, control_axis = axes if shift >= 0 else axes[::-1]
+        features = treated_axis.features(treated.typical), control_axis.features(control.typical)
+        nodes, widths = panel_rule(_knots(*features))
+        self._off_grid = float(shift < 0)  # the verdict where an arm is beyond the other's reach
+        self._treated = _OnGrid(treated, treated_axis, nodes, widths)
+        masses, scales, self._control_share = _OnGrid(control, control_axis, nodes, widths).masses()
+        self._control_below = _accumulated(masses)
+        self._control_below *= scales
+
+    def claims(self, controls: slice = _ALL, treated: slice = _ALL) -> Floats:
+        """A row for each control result, and a column for each treated result."""
+        masses, scales, share = self._treated.masses(treated)
+        claims: Floats = self._control_below[controls] @ masses.T
+        claims *= scales.T
+        if self._off_grid:
+            claims += 1 - self._control_share[controls] * share.T
+        return claims
+
+
+class _Features(NamedTuple):
+    """Where some densities bend on the grid, and the interval that holds them."""
+
+    centres: Floats
+    details: Floats
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class _Axis:
+    """An arm's link value at each point of the grid. The two arms' values there are a margin apart.
+
+    So the grid may not reach one end of an arm's range, and is drawn out towards where it stops.
+    """
+
+    family: type[Family]
+    contrast: Contrast = "ratio"
+    shift: float = 0.0
+    sign: float = 1.0
+
+    def link(self, points: Floats) -> Floats:
+        return self.sign * self.family.offset(self.sign * points, self.contrast, self.shift)
+
+    def points(self, z: Floats) -> Floats:
+        return self.sign * self.family.offset(self.sign * z, self.contrast, -self.shift)
+
+    @property
+    def stops_short(self) -> bool:
+        return bool(self.shift and np.isfinite(self.ends).any())
+
+    @cached_property
+    def ends(self) -> Floats:
+        return self.link(np.array([-np.inf, np.inf]))
+
+    def log_slope(self, points: Floats, z: Floats) -> Floats:
+        """Of `link`, but for a constant factor."""
+        return self.family.log_jacobian(points) - self.family.log_jacobian(z)
+
+    def features(self, components: Family) -> _Features:
+        centres, _, details, *_ = components.spread
+        low, high = self.points(np.array(extent(components)))
+        if not self.stops_short:
+            return _Features(self.points(centres), details, low, high)
+        first, last = self.ends
+        inside = np.clip(centres, first + details, last - details)
+        centres = self.points(inside)
+        details = np.abs(self.points(inside + details / 2) - self.points(inside - details / 2))
+        details /= 1 + 2 * details
+        # Towards where the grid stops, any density falls as exp(-distance).
+        low = centres.min() - DEPTH if math.isinf(low) else min(low, centres.min() - details.max())
+        high = (
+            centres.max() + DEPTH if math.isinf(high) else max(high, centres.max() + details.max())
+        )
+        return _Features(centres, details, low, high)
+
+
+def _axes(family: type[Family], contrast: Contrast, margin: float) -> tuple[_Axis, _Axis]:
+    """For the arm that is higher by a positive margin, and for the other."""
+    if contrast != "difference":
+        return _Axis(family), _Axis(family, contrast, -margin)
+    if family is not Beta:
+        return _Axis(family, contrast, margin), _Axis(family)
+    # The lower rate, and one minus the higher, each have 1 - margin to range over.
+    room = math.log1p(-margin)
+    return _Axis(family, "ratio", room, sign=-1), _Axis(family, "ratio", room)
+
+
+def _knots(*features: _Features) -> Floats:
+    """As few panels as resolve the features: each takes an equal share of the panels wanted."""
+    all_centres, all_details, lows, highs = zip(*features, strict=True)
+    centres, details = np.concatenate(all_centres), np.concatenate(all_details)
+    low, high = min(lows), max(highs)
+    # Each feature asks for a width at ever farther points, and a width may grow only so fast.
+    rungs = 2.5 * 2.0 ** np.arange(math.log2((high - low) / details.max()))
+    rungs = np.concatenate([-rungs, [0], rungs])
+    points = np.append(centres[:, None] + details[:, None] * rungs, [low, high])
+    wanted = details[:, None] * np.maximum(_WIDENING * np.abs(rungs), _DETAILS_PER_PANEL)
+    order = np.argsort(points)
+    points, widths = points[order], np.append(wanted, [np.inf, np.inf])[order]
+    rise = _WIDENING * points
+    from_below = np.minimum.accumulate(widths - rise) + rise
+    from_above = np.minimum.accumulate((widths + rise)[::-1])[::-1] - rise
+    widths = np.minimum(from_below, from_above)
+    points = np.clip(points, low, high)
+    panels = np.append(0, np.cumsum(np.diff(points) / np.sqrt(widths[1:] * widths[:-1])))
+    count = math.ceil(panels[-1])
+    return np.asarray(np.interp(np.arange(count + 1) * (panels[-1] / count), panels, points))
+
+
+class _OnGrid:
+    """One arm's posteriors at the nodes."""
+
+    def __init__(self, results: Results, axis: _Axis, nodes: Floats, widths: Floats) -> None:
+        self._adapted = prior, evidence, factors = results.adapted
+        self._z = z = axis.link(nodes)
+        self._log_widths = np.log(widths) + (axis.log_slope(nodes, z) if axis.stops_short else 0)
+        self._stop = None
+        if axis.stops_short:
+            (first, last), (low, high) = axis.ends, extent(results.typical)
+            self._stop = (first, True) if first > low else (last, False) if last < high else None
+
+        # The log posterior is linear in the evidence, so a matrix product gives it for every count.
+        self._amounts = np.ones((np.size(evidence.total), 4))
+        for column, amount in enumerate((evidence.total, evidence.size, evidence.rest)):
+            self._amounts[:, column, None] = amount
+        self._parts = [] if factors is None else _shared_factors(results.adapted, factors, z)
+        self._basis = np.empty((4, len(z)))
+        self._basis[:3] = cast("type[CountFamily]", prior.family).log_likelihood(_UNIT_EVIDENCE, z)
+        self._basis[3] = self._log_widths + (0 if self._parts else prior.log_density(z))
+        self._is_large = len(prior) == 1 and self._amounts[:, ::2].max() > _LARGE_COUNT
+
+    def masses(self, rows: slice = _ALL) -> tuple[Floats, Floats, Floats]:
+        """A row for each result, the factor that scales it, and how much of it is on the grid."""
+        if self._is_large:
+            logs = self._posteriors(rows)[1].log_density(self._z) + self._log_widths
+        else:
+            logs = self._amounts[rows] @ self._basis
+        if self._parts:
+            logs += reduce(np.logaddexp, (factor[rows] + part for factor, part in self._parts))
+        logs -= logs.max(axis=1, keepdims=True)
+        masses = np.exp(np.maximum(logs, -100, out=logs), out=logs)  # underflow is slow
+        share = np.ones((len(masses), 1))
+        if self._stop:
+            weights, components = self._posteriors(rows)
+            tails = components.tail(np.array(self._stop[:1]), upper=self._stop[1])
+            share = (weights * tails).sum(axis=1, keepdims=True)
+        return masses, share / masses.sum(axis=1, keepdims=True), share
+
+    def _posteriors(self, rows: slice) -> tuple[Floats, Family]:
+        prior, evidence, factors = self._adapted
+        return prior.posteriors(evidence[rows], None if factors is None else factors[rows])
+
+
+def _shared_factors(adapted: Adaptation, factors: Floats, z: Floats) -> list[tuple[Floats, Floats]]:
+    """A column of log factors, and a log density, for each run of components that share them."""
+    prior = adapted.prior
+    logs = prior.log_weights + prior.components.log_density(z[:, None])
+    starts = np.flatnonzero((factors[:, 1:] != factors[:, :-1]).any(axis=0)) + 1
+    sums = map(log_sum, np.split(logs, starts, axis=1))
+    return list(zip(factors[:, [0, *starts]].T[:, :, None], sums, strict=True))
+
+
+def _accumulated(masses: Floats) -> Floats:
+    """The mass below each node."""
+    panels = masses.reshape(-1, _ORDER)
+    totals = (panels @ np.ones(_ORDER)).reshape(len(masses), -1)
+    below: Floats = panels @ _SHARE_BELOW
+    below += (np.cumsum(totals, axis=1) - totals).reshape(-1, 1)
+    return below.reshape(masses.shape)
