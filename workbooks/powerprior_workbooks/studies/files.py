@@ -58,7 +58,6 @@ def holds_data(fields: Iterable[str]) -> bool:
 
 
 def _separated(path: Path, content: bytes) -> FileSheet:
-    import pandas as pd
     from charset_normalizer import from_bytes
 
     matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
@@ -67,7 +66,7 @@ def _separated(path: Path, content: bytes) -> FileSheet:
         (each for each in matches if each.multi_byte_usage and each.encoding == "utf_8"),
         matches.best(),
     )
-    text = "" if decoded is None else str(decoded).rstrip(_SEPARATORS + "\r\n")
+    text = "" if decoded is None else str(decoded).lstrip("\ufeff").rstrip(_SEPARATORS + "\r\n")
     if decoded is None or "\0" in text:
         raise UnreadableFile(path, "is not a CSV file or a workbook. Save it as CSV UTF-8.")
     lines = re.split(r"\r\n?|\n", text)
@@ -78,25 +77,15 @@ def _separated(path: Path, content: bytes) -> FileSheet:
     if width * len(lines) > MOST_CELLS:
         raise UnreadableFile(path, f"has more than the limit of {MOST_CELLS:,} cells.")
     try:
-        frame = pd.read_csv(
-            io.StringIO("\n".join(lines)),
-            sep=separator,
-            names=range(2 * width),  # a line break in a quoted field makes a row wider than a line
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            engine="python",  # it alone tells a short row from one that ends in blanks
+        reader = csv.reader(
+            io.StringIO("\n".join(lines)), delimiter=separator, skipinitialspace=True, strict=True
         )
-    except pd.errors.ParserError as error:
+        records = [[*map(_tidy, fields)] for fields in reader]
+    except csv.Error as error:
         odd = (number for number, line in enumerate(lines, 1) if line.count('"') % 2)
         place = next((f" on line {number}" for number in odd), "")
         reason = f"has a double quote out of place{place}. Remove it, or save the table as .xlsx."
         raise UnreadableFile(path, reason) from error
-    records = [
-        [_tidy(field) for field in padded if isinstance(field, str)]
-        for padded in frame.to_numpy().tolist()
-    ]
     if _has_row_names(records, lines):
         records[0].insert(0, "")
     rows = [
