@@ -2,6 +2,7 @@ import re
 import zipfile
 from pathlib import Path
 from unittest import mock
+from xml.parsers import expat
 
 import openpyxl
 import pytest
@@ -148,7 +149,7 @@ def test_a_workbook_far_larger_than_any_template_is_refused(path):
 
 
 def test_running_out_of_memory_is_one_line(path, monkeypatch):
-    monkeypatch.setattr(openpyxl, "load_workbook", mock.Mock(side_effect=MemoryError))
+    monkeypatch.setattr(expat, "ParserCreate", mock.Mock(side_effect=MemoryError))
     assert check(path).output == "Error: There is not enough memory. No file was changed.\n"
 
 

@@ -1,10 +1,14 @@
+import io
 import math
 
 import pytest
+import xlsxwriter
 
 from powerprior_udfs import FUNCTIONS
 from powerprior_udfs.cells import CellError, ErrorValue
-from powerprior_workbooks.engine import evaluate
+from powerprior_workbooks.engine import CalculatedBook, evaluate
+from powerprior_workbooks.engine.whole_book import spilling
+from powerprior_workbooks.formula.addresses import Area
 
 
 @pytest.mark.parametrize(
@@ -66,3 +70,16 @@ def test_an_interruption_is_not_turned_into_a_cells_error(monkeypatch):
     monkeypatch.setitem(FUNCTIONS, "PP_VERSION", interrupted)
     with pytest.raises(KeyboardInterrupt):
         evaluate("=IFERROR(PP_VERSION(),1)")
+
+
+def test_a_table_that_reads_another_spills_after_it_and_never_past_its_cells():
+    tables = {"A1:A3": "C1:C2*10", "C1:C3": "{1;2}", "E1:E2": "{1;2;3}"}
+    with xlsxwriter.Workbook(file := io.BytesIO()) as workbook:
+        sheet = workbook.add_worksheet("S")
+        for address, formula in tables.items():
+            corner = address.partition(":")[0]
+            sheet.write_array_formula(corner, spilling(formula, Area.parse("S", address)))
+        sheet.write_formula("G1", "SUM(A1:A3)")
+    book = CalculatedBook(file.getvalue())
+    found = [book.value(Area.parse("S", cell)) for cell in ("A2", "A3", "G1", "E1", "E3")]
+    assert found == [20, None, 30, ErrorValue.SPILL, None]

@@ -1,13 +1,16 @@
 """Which formulas and fixed numbers of a returned workbook were overwritten."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache, partial
 
-from powerprior_workbooks.checking.returned import ReturnedBook, plain, shown
+from powerprior_udfs.cells import Cell
+from powerprior_workbooks.checking.returned import ReturnedBook, shown
 from powerprior_workbooks.formula.addresses import Area
 from powerprior_workbooks.formula.tokens import Token, tokens
 from powerprior_workbooks.layout import fingerprints
 from powerprior_workbooks.xlsx.packages import UnreadableFile
+from powerprior_workbooks.xlsx.saved_book import SavedFormula
 
 _ODS_DECIMALS = 20  # an .ods file keeps no more, which cuts digits from numbers below the next
 _TINY = 1e-7
@@ -31,34 +34,42 @@ class _Moves:
         )
 
     def undone(self, name: str) -> "_Moves":
-        back = {kind: {now: was for was, now in x.items() if now} for kind, x in self.lines.items()}
-        return _Moves(name, {kind: dict(lines) for kind, lines in back.items()})
+        return _Moves(
+            name,
+            {kind: {now: was for was, now in x.items() if now} for kind, x in self.lines.items()},
+        )
 
 
 def overwritten(book: ReturnedBook) -> tuple[int, list[str]]:
     """How many cells were checked, and a line for each that is not as it was made."""
+    formulas = {
+        (name, x.area.corner): x for name, sheet in book.sheets.items() for x in sheet.formulas
+    }
     record, moves = _record(book)
     back = {each.name: each.undone(name) for name, each in moves.items()}
+    as_made = {name: cache(partial(_as_made, sheet=name, back=back)) for name in book.sheets}
     problems = dict[str, None]()
     for made, fingerprint in record:
-        cell = moves[made.sheet].of(made)
-        if moves[made.sheet].name not in book.typed.sheetnames:
+        name, cell = moves[made.sheet].name, moves[made.sheet].of(made)
+        if name not in book.sheets:
             problems[f"The sheet {made.sheet} was deleted or renamed."] = None
         elif cell is None:
             problems[f"{made.reference('')} was deleted, with its row or column."] = None
-        elif now := _instead(book, cell, fingerprint, back):
-            was = "formula" if fingerprint.startswith("f") else "fixed number"
-            problems[f"{cell.reference('')}: its {was} was overwritten with {now}."] = None
+        else:
+            content = formulas.get((name, cell.corner)) or book.sheets[name].values.get(cell.corner)
+            if now := _instead(content, fingerprint, as_made[name]):
+                was = "formula" if fingerprint.startswith("f") else "fixed number"
+                problems[f"{cell.reference('')}: its {was} was overwritten with {now}."] = None
     return len(record), list(problems)
 
 
-def _instead(book: ReturnedBook, area: Area, fingerprint: str, back: dict[str, _Moves]) -> str:
-    """What the cell holds, unless that is what it was made with."""
-    cell = book.typed[area.sheet].cell(*area.corner)
-    content = plain(getattr(cell.value, "text", cell.value))  # an array formula has `text`
-    if cell.data_type == "f":
-        texts = (_as_made(x, area.sheet, back) for x in tokens(str(content).removeprefix("=")))
-        return "" if fingerprints.of_formula(texts) == fingerprint else str(content)
+def _instead(
+    content: SavedFormula | Cell, fingerprint: str, as_made: Callable[[Token], str]
+) -> str:
+    """What a cell holds, unless that is what it was made with."""
+    if isinstance(content, SavedFormula):
+        is_same = fingerprints.of_formula(map(as_made, tokens(content.own_text))) == fingerprint
+        return "" if is_same else f"={content.own_text}"
     if isinstance(content, float) and fingerprint.startswith("n"):
         was_cut = 0 < abs(content) < _TINY and content == round(content, _ODS_DECIMALS)
         if was_cut or fingerprints.of_number(content) == fingerprint:
@@ -75,10 +86,14 @@ def _as_made(token: Token, sheet: str, back: dict[str, _Moves]) -> str:
 
 def _record(book: ReturnedBook) -> tuple[list[tuple[Area, str]], dict[str, _Moves]]:
     reason = f"has lost its hidden {fingerprints.SHEET} sheet, so it cannot be checked."
-    if fingerprints.SHEET not in book.typed.sheetnames:
+    if fingerprints.SHEET not in book.sheets:
         raise UnreadableFile(book.path, reason)
+    hidden = book.sheets[fingerprints.SHEET]
+    cells = {**hidden.values, **{each.area.corner: each.text for each in hidden.formulas}}
     record, moves = list[tuple[Area, str]](), dict[str, _Moves]()
-    for row in book.typed[fingerprints.SHEET].iter_rows(max_col=8, values_only=True):
+    for number in sorted({number for number, _ in cells}):
+        found = (cells.get((number, column)) for column in range(1, 9))
+        row = [int(x) if isinstance(x, float) and x.is_integer() else x for x in found]
         match row[:4]:
             case str(sheet), int(top), int(left), str(run) if min(top, left) >= 0:
                 record += fingerprints.recorded(sheet, top, left, run)
@@ -86,7 +101,7 @@ def _record(book: ReturnedBook) -> tuple[list[tuple[Area, str]], dict[str, _Move
             case parts if any(parts):
                 raise UnreadableFile(book.path, reason)
         match row[4:]:
-            case str(sheet), "rows" | "columns" as kind, int(first), str(anchors):
+            case str(sheet), str("rows" | "columns" as kind), int(first), str(anchors):
                 each = moves.setdefault(sheet, _Moves(sheet))
                 for line, now in enumerate(_anchored(anchors), start=first):
                     each.lines[kind][line] = now.corner[kind == "columns"] if now else None

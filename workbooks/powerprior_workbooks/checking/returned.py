@@ -1,16 +1,14 @@
 """A workbook that was made from a template, as it has come back."""
 
-import datetime
 from pathlib import Path
-from typing import Any
 
-from powerprior_udfs.cells import Cell
 from powerprior_workbooks.formula.addresses import Area
 from powerprior_workbooks.formula.stored_calls import SHARED_MARK
 from powerprior_workbooks.formula.tokens import tokens
 from powerprior_workbooks.layout.checks import FORMAT_VERSION
 from powerprior_workbooks.layout.template import named_values
 from powerprior_workbooks.templates import TEMPLATES
+from powerprior_workbooks.xlsx.markup import DamagedPart
 from powerprior_workbooks.xlsx.packages import (
     MEGABYTE,
     WORKBOOK,
@@ -18,6 +16,7 @@ from powerprior_workbooks.xlsx.packages import (
     UnreadableFile,
     open_package,
 )
+from powerprior_workbooks.xlsx.saved_book import SavedBook
 
 _LARGEST_UNPACKED = 30 * MEGABYTE  # well above the largest template
 _MOST_NAMED_CELLS = 500_000
@@ -29,7 +28,7 @@ def open_returned(path: Path) -> Package:
 
 
 class ReturnedBook:
-    """`values` are what its `names` hold; `typed` is the openpyxl workbook with its formulas."""
+    """`values` are what its `names` hold."""
 
     def __init__(self, package: Package) -> None:
         path = self.path = package.path
@@ -38,11 +37,12 @@ class ReturnedBook:
         if SHARED_MARK.encode() in package.parts[WORKBOOK]:
             reason = "is a shared copy, whose results are frozen. Check the one it was made from."
             raise UnreadableFile(path, reason)
-        stored, self.typed = package.workbook(formulas=False), package.workbook(formulas=True)
-        self.names = self._names(stored)
-        self.values = named_values(
-            self.names, lambda x: plain(stored[x.sheet].cell(*x.corner).value)
-        )
+        try:
+            saved = SavedBook(package)
+        except DamagedPart as error:
+            raise UnreadableFile(path) from error
+        self.sheets, self.names = saved.sheets, self._names(saved)
+        self.values = named_values(self.names, lambda x: self.sheets[x.sheet].values.get(x.corner))
         name, edition, version = map(
             self.values.get, ("template_name", "template_edition", "format_version")
         )
@@ -54,28 +54,18 @@ class ReturnedBook:
             )
         self.template = TEMPLATES[name]
 
-    def _names(self, workbook: Any) -> dict[str, Area]:
+    def _names(self, saved: SavedBook) -> dict[str, Area]:
         """Those that are one block of cells, as a template's all are."""
         names = {}
-        for name, defined in workbook.defined_names.items():
-            match tokens(defined.attr_text or ""):
-                case [block] if block.kind == "range" and block.qualifier in workbook.sheetnames:
-                    names[name] = Area.parse(block.qualifier, block.body)
+        for defined in (each for each in saved.names.values() if each.sheet is None):
+            match tokens(defined.text):
+                case [block] if block.kind == "range" and block.qualifier in saved.sheets:
+                    names[defined.name] = Area.parse(block.qualifier, block.body)
         if sum(area.size for area in names.values()) > _MOST_NAMED_CELLS:
             raise UnreadableFile(
                 self.path, f"names more than the limit of {_MOST_NAMED_CELLS:,} cells."
             )
         return names
-
-
-def plain(value: Any) -> Cell:
-    """What openpyxl read, as a spreadsheet holds it: a date is a number."""
-    from openpyxl.utils.datetime import to_excel
-
-    if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
-        return float(to_excel(value))
-    cell: Cell = float(value) if type(value) is int else value
-    return cell
 
 
 def shown(cell: object) -> str:

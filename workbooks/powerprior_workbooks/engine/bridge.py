@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
+from types import NoneType
 from typing import Any
 
 import formualizer
@@ -57,9 +59,10 @@ class Bridge:
 
 
 def from_engine(value: Any) -> Value:
-    if isinstance(value, list):
-        return [[x if type(x) is float else cell_from_engine(x) for x in row] for row in value]
-    return cell_from_engine(value)
+    if not isinstance(value, list):
+        return cell_from_engine(value)
+    is_ready = _holds_only(value, {float, str, NoneType})
+    return value if is_ready else [[*map(cell_from_engine, row)] for row in value]
 
 
 def cell_from_engine(value: Any) -> Cell:
@@ -71,7 +74,12 @@ def cell_from_engine(value: Any) -> Cell:
 
 def to_engine(value: Value) -> Any:
     if isinstance(value, list):
-        return [[x if type(x) is float else to_engine(x) for x in row] for row in value]
+        is_ready = _holds_only(value, {float, str})
+        return value if is_ready else [[*map(to_engine, row)] for row in value]
     if isinstance(value, ErrorValue):
         return {"type": "Error", "kind": _KINDS[value]}
     return "" if value is None else value
+
+
+def _holds_only(rows: list[list[Any]], kinds: set[type]) -> bool:
+    return kinds.issuperset(map(type, chain.from_iterable(rows)))

@@ -76,10 +76,12 @@ def _over_cells(function: Callable[..., Any]) -> Callable[..., Value]:
 
 
 def _numbers(value: Value) -> Any:
-    if isinstance(value, list):
-        cells = [x if type(x) is float else _number(x) for row in value for x in row]
-        return np.array(cells).reshape(len(value), -1)
-    return np.float64(_number(value))
+    if not isinstance(value, list):
+        return np.float64(_number(value))
+    cells = [
+        x if type(x) is float else 0.0 if x is None else _number(x) for row in value for x in row
+    ]
+    return np.array(cells, float).reshape(len(value), -1)
 
 
 def _number(cell: Cell) -> float:

@@ -46,7 +46,7 @@ class Area(NamedTuple):
 
     @property
     def size(self) -> int:
-        return len(self.rows) * len(self.columns)
+        return (self.bottom - self.top + 1) * (self.right - self.left + 1)
 
     def contains(self, cell: "Area") -> bool:
         return cell.sheet == self.sheet and cell.top in self.rows and cell.left in self.columns

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from powerprior_workbooks.formula.addresses import Area
 from powerprior_workbooks.formula.expressions import Edition, Expr, Written
 
@@ -84,5 +86,6 @@ class Column(Expr):
         return Written((self,))
 
 
+@lru_cache(maxsize=65536)
 def _seen_from(sheet: str, area: Area) -> str:
     return area.address() if area.sheet == sheet else area.reference(fixed="")

@@ -21,7 +21,8 @@ _ROW = r"\$?\d{1,7}"
 _NAME = r"(?:[^\W\d]|\\)[\w.\\?]*+"
 _TOKEN = re.compile(
     rf"""
-    (?P<string> "(?:[^"]|"")*+" ) | \#[A-Z/0]+[!?]?
+    (?P<whole> [-+*/&=<>(),]  # the commonest first
+    | (?P<string> "(?:[^"]|"")*+" ) | \#[A-Z/0]+[!?]?
     | (?P<anchor> (?:_xlfn\.)? ANCHORARRAY\( )?
       @? (?: (?P<qualifier> {_QUOTED} | (?:\[[^\[\]]+\])? [\w.]*+ (?::[\w.]++)? ) ! @? )?
       (?: (?P<range> {_COLUMN}{_ROW} (?::{_COLUMN}{_ROW})? | {_COLUMN}:{_COLUMN} | {_ROW}:{_ROW} )
@@ -32,10 +33,11 @@ _TOKEN = re.compile(
         | (?P<lost> \#REF! )
       )
       (?(anchor) \) | (?P<hash> \# )? )
-    | (?P<number> [\d.]+ (?:E[+-]?\d+)? ) | .
+    | (?P<number> [\d.]+ (?:E[+-]?\d+)? ) | . )
     """,
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
+_GROUPS = tuple(_TOKEN.groupindex)
 # What files put before newer functions, those of an add-in, and the parameters of LET.
 _STORED_PREFIX = re.compile(r"^(?:_xl\w+\.|org\.powerprior\.functions\.)+", re.IGNORECASE)
 
@@ -85,14 +87,16 @@ class Token(NamedTuple):
 @lru_cache(maxsize=4096)
 def tokens(formula: str) -> tuple[Token, ...]:
     """The pieces of a formula. Their texts, joined, are the formula."""
-    return tuple(map(_token, _TOKEN.finditer(formula)))
+    return tuple(map(_token, _TOKEN.findall(formula)))
 
 
-def _token(match: re.Match[str]) -> Token:
-    kind = next((kind for kind in _NAMED_KINDS if match[kind]), None)
+@lru_cache(maxsize=65536)
+def _token(groups: tuple[str, ...]) -> Token:
+    match = dict(zip(_GROUPS, groups, strict=True))
+    kind = next(filter(match.get, _NAMED_KINDS), None)
     if kind is None:
-        return Token(match[0])
-    qualifier = match["qualifier"] or ""
+        return Token(match["whole"])
+    qualifier, spills = match["qualifier"], bool(match["anchor"] or match["hash"])
     if qualifier.startswith("'"):
         qualifier = qualifier[1:-1].replace("''", "'")
-    return Token(match[0], kind, match[kind], qualifier, bool(match["anchor"] or match["hash"]))
+    return Token(match["whole"], kind, match[kind], qualifier, spills)

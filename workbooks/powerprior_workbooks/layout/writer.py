@@ -3,14 +3,16 @@
 import datetime
 import io
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import xlsxwriter
 
 from powerprior_udfs.cells import Cell, ErrorValue
-from powerprior_workbooks.formula.addresses import Area
+from powerprior_workbooks.engine.whole_book import spilling
+from powerprior_workbooks.formula.addresses import Area, Place, column_letters
 from powerprior_workbooks.formula.expressions import Trait
 from powerprior_workbooks.layout import fingerprints, style
 from powerprior_workbooks.layout.drawing import drawn
@@ -23,6 +25,8 @@ from powerprior_workbooks.layout.sheets import (
     storable,
 )
 from powerprior_workbooks.layout.style import Style
+from powerprior_workbooks.xlsx.cells import cell_xml
+from powerprior_workbooks.xlsx.markup import element, escape
 from powerprior_workbooks.xlsx.packages import pack
 
 _MADE = datetime.datetime(2000, 1, 1)  # not today, so that the same inputs give the same bytes
@@ -36,19 +40,32 @@ _EMPTY_TEXT = "\ue000"
 def draft(layout: BookLayout) -> bytes:
     """Only the cells and names, with nothing in the way of a formula that spills."""
     file = io.BytesIO()
-    spilt = {cell for formula in layout.formulas() for cell in each_cell(formula.cells)[1:]}
     with _workbook(file, layout) as workbook:
         for sheet in layout.sheets:
-            worksheet = workbook.add_worksheet(sheet.name)
-            for place, content in sheet.contents.items():
-                cell = Area.at(sheet.name, *place)
-                if isinstance(content.value, CellFormula):
-                    text = "".join(each or _BLANK for each in content.value.texts)
-                    is_call = content.value.has(Trait.CALLS_ADDIN)
-                    _formula_writer(worksheet, cell, is_call=is_call)(text)
-                elif cell not in spilt:
-                    _write_constant(worksheet, cell, content.value, None)
-    return file.getvalue()
+            workbook.add_worksheet(sheet.name)
+    parts = _parts(file)
+    for number, sheet in enumerate(layout.sheets, start=1):
+        part, data = f"xl/worksheets/sheet{number}.xml", element("sheetData", {}, _bare_rows(sheet))
+        parts[part] = parts[part].replace(b"<sheetData/>", data.encode())
+    return pack(parts, zipfile.ZIP_STORED)
+
+
+def _bare_rows(sheet: SheetLayout) -> str:
+    """XlsxWriter would take five times as long over them."""
+    rows, spilt = defaultdict[int, list[str]](list), set[Place]()
+    for (row, column), content in sorted(sheet.contents.items()):
+        address, value = f"{column_letters(column)}{row}", content.value
+        if isinstance(value, CellFormula):
+            text = "".join([each or _BLANK for each in value.texts])
+            if value.cells.size > 1:
+                text = spilling(text, value.cells)
+                spilt.update(value.cells.places())
+            kind = f' t="array" ref="{address}"' if value.has(Trait.CALLS_ADDIN) else ""
+            rows[row].append(f'<c r="{address}"><f{kind}>{escape(text)}</f></c>')
+        elif value is not None and (row, column) not in spilt:
+            kept = storable(value) if isinstance(value, float) else value
+            rows[row].append(cell_xml({"r": address}, kept))
+    return "".join(f'<row r="{row}">{"".join(cells)}</row>' for row, cells in rows.items())
 
 
 def finished(layout: BookLayout, value: Callable[[Area], Cell]) -> bytes:
@@ -67,9 +84,13 @@ def finished(layout: BookLayout, value: Callable[[Area], Cell]) -> bytes:
         for field in layout.fields:
             _validate(workbook, field, layout)
         _write_record(workbook.add_worksheet(fingerprints.SHEET), layout)
+    marked = f"v>{_EMPTY_TEXT}</".encode()
+    return pack({name: part.replace(marked, b"v></") for name, part in _parts(file).items()})
+
+
+def _parts(file: io.BytesIO) -> dict[str, bytes]:
     with zipfile.ZipFile(file) as archive:
-        marked = f"v>{_EMPTY_TEXT}</".encode()
-        return pack({x: archive.read(x).replace(marked, b"v></") for x in archive.namelist()})
+        return {name: archive.read(name) for name in archive.namelist()}
 
 
 def _workbook(file: io.BytesIO, layout: BookLayout) -> Any:
@@ -122,21 +143,17 @@ def _write_cells(
     spilt: list[Area] = []
     for place, content in sheet.contents.items():
         cell, look = Area.at(sheet.name, *place), format_of(content.style)
-        if isinstance(content.value, CellFormula):
-            formula, is_call = content.value, content.value.has(Trait.CALLS_ADDIN)
-            write = _formula_writer(worksheet, formula.cells, is_call=is_call)
-            write(formula.text, look, _stored(value(cell)))
-            spilt += each_cell(content.value.cells)[1:]
+        if not isinstance(formula := content.value, CellFormula):
+            _write_constant(worksheet, cell, formula, look)
+            continue
+        corners, written = _corners(formula.cells), (formula.text, look, _stored(value(cell)))
+        if formula.has(Trait.CALLS_ADDIN):  # as anything else, Excel would put an @ before the call
+            worksheet.write_dynamic_array_formula(*corners, *written)
+            spilt += each_cell(formula.cells)[1:]
         else:
-            _write_constant(worksheet, cell, content.value, look)
+            worksheet.write_formula(*corners[:2], *written)
     for cell in spilt:
         _write_constant(worksheet, cell, value(cell), format_of(sheet.contents[cell.corner].style))
-
-
-def _formula_writer(worksheet: Any, area: Area, *, is_call: bool) -> Callable[..., None]:
-    if is_call:  # as anything else, Excel would put an @ before the call
-        return partial(worksheet.write_dynamic_array_formula, *_corners(area))
-    return partial(worksheet.write_formula, *_corners(area)[:2])
 
 
 def _write_constant(worksheet: Any, cell: Area, value: Cell, look: Any) -> None:

@@ -18,7 +18,7 @@ from powerprior_workbooks.xlsx.formulas import formulas_in, holders, rewrite
 from powerprior_workbooks.xlsx.markup import Edit, Element, edited, element, escape, parse
 from powerprior_workbooks.xlsx.packages import WORKBOOK
 from powerprior_workbooks.xlsx.parts import BEFORE_NAMES, Parts, id_attribute, unused
-from powerprior_workbooks.xlsx.saved_book import DefinedName, SavedFormula
+from powerprior_workbooks.xlsx.saved_book import DefinedName
 
 
 class Freezer:
@@ -54,7 +54,7 @@ class Freezer:
 
     def _cells_and_names(self) -> Iterator[Frozen]:
         for formula, result in self._plan.frozen.items():
-            yield Frozen(str(result.area), _typed(_as_in_cell(formula)), result.standing.value)
+            yield Frozen(str(result.area), _typed(formula.own_text), result.standing.value)
         for name, result in self._plan.names.items():
             outcome = result.standing.value if result.cells else "the name was removed"
             yield Frozen(f"the name {name.name}", _typed(name.text), outcome)
@@ -115,7 +115,7 @@ class Freezer:
                 formula.text in changing or any(x.spills for x in tokens(formula.text))
             )
             if formula in plan.live_calls and result:
-                own = normalise(_as_in_cell(formula))
+                own = normalise(formula.own_text)
                 text = guarded(own, guard) or own
                 self._live.add(self._without_spills(text, name))
                 yield (
@@ -129,7 +129,7 @@ class Freezer:
                     ),
                 )
             elif formula not in plan.frozen and (result or guard or unshare):
-                own = _as_in_cell(formula)
+                own = formula.own_text
                 value = (result.cells if result else sheet.values).get(corner)
                 text = guarded(own, guard) or (own if unshare else None)
                 extent = result.area if result and result.area != formula.area else None
@@ -213,10 +213,6 @@ def _calculation(workbook: Element, *, on_opening: bool) -> Iterator[Edit]:
         yield settings.set_attributes({"calcMode": None, **stated})
     elif on_opening:
         yield workbook.insert(element("calcPr", stated), after=(*BEFORE_NAMES, "definedNames"))
-
-
-def _as_in_cell(formula: SavedFormula) -> str:
-    return "".join(token.shifted(formula.offset).text for token in tokens(formula.text))
 
 
 def _typed(formula: str) -> str:

@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from powerprior_udfs.cells import Cell, ErrorValue
-from powerprior_workbooks.formula.addresses import Area, Place, column_letters
+from powerprior_workbooks.formula.addresses import Area, Place, column_letters, column_number
 from powerprior_workbooks.xlsx.markup import Edit, Element, edited, element, escape, parse
-from powerprior_workbooks.xlsx.saved_book import numbered
 
 _LONGEST_STRING = 127  # in a formula, 255 units of UTF-16: a character may take two
 # Files hold these two as #VALUE!, with the detail in a part of its own.
@@ -75,6 +74,22 @@ def cell_xml(
     elif value is not None:
         inner = f"<v>{repr(value).removesuffix('.0')}</v>"
     return element("c", {**attributes, "t": kind}, formula + inner)
+
+
+def numbered(elements: list[Element]) -> Iterator[tuple[int, Element]]:
+    """Rows with their numbers, or cells with their columns. A file may leave these implied."""
+    number = 0
+    for each in elements:
+        if each.name in ("row", "c"):
+            number = number_of(each, number)
+            yield number, each
+
+
+def number_of(element: Element, previous: int) -> int:
+    stated = element.attributes.get("r")
+    if stated is None:
+        return previous + 1
+    return int(stated) if stated.isdigit() else column_number(stated.rstrip("0123456789"))
 
 
 def _row(source: bytes, number: int, contents: dict[int, NewCell]) -> str:

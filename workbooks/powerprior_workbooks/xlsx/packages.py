@@ -119,12 +119,12 @@ def unpack(path: Path, content: bytes, largest: int = LARGEST_UNPACKED) -> Packa
     return Package(path, content, parts)
 
 
-def pack(parts: dict[str, bytes]) -> bytes:
+def pack(parts: dict[str, bytes], method: int = zipfile.ZIP_DEFLATED) -> bytes:
     """The .xlsx that holds these parts. The same parts always give the same bytes."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for name, part in parts.items():
-            archive.writestr(zipfile.ZipInfo(name), part, zipfile.ZIP_DEFLATED)
+            archive.writestr(zipfile.ZipInfo(name), part, method)
     return content.getvalue()
 
 

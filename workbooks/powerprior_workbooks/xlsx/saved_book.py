@@ -10,8 +10,10 @@ from openpyxl.utils.datetime import from_ISO8601, to_excel
 from openpyxl.utils.escape import unescape
 
 from powerprior_udfs.cells import Cell, ErrorValue
-from powerprior_workbooks.formula.addresses import LAST_ROW, Area, Place, column_number
+from powerprior_workbooks.formula.addresses import LAST_ROW, Area, Place
 from powerprior_workbooks.formula.stored_calls import LAMBDA_MARK, is_lambda_name
+from powerprior_workbooks.formula.tokens import tokens
+from powerprior_workbooks.xlsx.cells import number_of, numbered
 from powerprior_workbooks.xlsx.markup import DamagedPart, Element, parse
 from powerprior_workbooks.xlsx.packages import WORKBOOK, Package
 from powerprior_workbooks.xlsx.parts import Parts, id_attribute, unused
@@ -30,6 +32,13 @@ class SavedFormula:
     kind: FormulaKind
     offset: Place = (0, 0)  # from the cell for which a shared formula's text was written
     scope: str | None = None  # the sheet that a defined name belongs to
+
+    @property
+    def own_text(self) -> str:
+        """As it reads in its own cell."""
+        if self.offset == (0, 0):
+            return self.text
+        return "".join(token.shifted(self.offset).text for token in tokens(self.text))
 
 
 @dataclass(frozen=True)
@@ -125,22 +134,6 @@ def _is_pending(settings: Element) -> bool:
     return "calcCompleted" in off or (is_manual and "calcOnSave" in off)
 
 
-def numbered(elements: list[Element]) -> Iterator[tuple[int, Element]]:
-    """Rows with their numbers, or cells with their columns. A file may leave these implied."""
-    number = 0
-    for each in elements:
-        if each.name in ("row", "c"):
-            number = _number(each, number)
-            yield number, each
-
-
-def _number(element: Element, previous: int) -> int:
-    stated = element.attributes.get("r")
-    if stated is None:
-        return previous + 1
-    return int(stated) if stated.isdigit() else column_number(stated.rstrip("0123456789"))
-
-
 @dataclass
 class _SheetReader:
     sheet: SavedSheet
@@ -150,7 +143,7 @@ class _SheetReader:
     shared: dict[str, SavedFormula] = field(default_factory=dict)
 
     def take_row(self, row: Element) -> None:
-        self.row = _number(row, self.row)
+        self.row = number_of(row, self.row)
         for column, cell in numbered(row.children):
             place = (self.row, column)
             for child in cell.children:
