@@ -1,5 +1,7 @@
 """The `powerprior` command: finds the subcommands and turns failures into one clear line."""
 
+import atexit
+import gc
 import importlib
 import io
 import pkgutil
@@ -69,6 +71,9 @@ def _refuse_repeated_options(
 @click.version_option(VERSION, prog_name="powerprior")
 def main() -> None:
     """Borrow historical controls in clinical trials with power priors."""
+    # A workbook is a great many objects that stay in use, so searching them for garbage is waste.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows gives a pipe or a file its code page, which may not hold a study's name.

@@ -8,6 +8,7 @@ import click
 
 from powerprior.errors import PowerPriorError
 from powerprior_addin.hosts import Host
+from powerprior_cli.output import xlsx_path
 from powerprior_workbooks.xlsx.files import save
 
 _HOSTS = ("excel", "libreoffice")
@@ -86,9 +87,7 @@ def self_check(output: Path | None, force: bool) -> None:
     """Write a workbook that shows PASS or FAIL for each function, in either program."""
     from powerprior_addin.excel.self_check import self_check_workbook
 
-    path = output or Path("powerprior-self-check.xlsx")
-    if path.suffix.lower() != ".xlsx":
-        raise click.ClickException(f"The name {path} must end in .xlsx.")
+    path = xlsx_path(output or Path("powerprior-self-check.xlsx"))
     _write(path, self_check_workbook(), force)
 
 
