@@ -22,6 +22,8 @@ def goals(t: DrawnTrial) -> list[Goal]:
     """`t` is a small trial: one historical study, and a robust prior of two components."""
     arms = t.treated, t.posterior
     treated, control, prior = (BetaMixture(each.rows) for each in (*arms, t.robust_prior))
+    random_treated = SheetTable(PP.RANDOM_POSTERIOR(t.y_treated, t.n_treated, *t.past))
+    random_arms = random_treated, t.random_posterior
     tipping = SheetTable(PP.RULE("greater", t.tipping_threshold))
 
     def curve(prior: SheetTable, controls: int, treated: int) -> Call:
@@ -36,6 +38,9 @@ def goals(t: DrawnTrial) -> list[Goal]:
             t.rule, true_t, looks_t, vague, t.true_c, looks_c, prior, *stops, t.sigma
         )
 
+    normal_curve = PP.POWER(
+        t.rule, t.curve_t, 200, t.wide, t.curve_c, 100, t.robust_normal, t.sigma
+    )
     adaptive = {
         "empirical Bayes": PP.EB_PRIOR(*t.past),
         "a self-adapting mixture": PP.SAM_PRIOR(t.fixed_prior, t.flat, 0.15),
@@ -47,27 +52,30 @@ def goals(t: DrawnTrial) -> list[Goal]:
         Goal("A closed-form scalar", 50e-6, PP.MEAN_SHIFT(*t.data, t.discount)),
         Goal(
             "Random-discount summary",
-            1e-3,
+            0.5e-3,
             PP.SUMMARY(PP.RANDOM_POSTERIOR(*t.data)),
             partial(baseline.random_discount_summary, *t.current, *t.history[0]),
         ),
         Goal(
             "Mixture quantile",
-            0.2e-3,
+            0.1e-3,
             PP.QUANTILE(t.p, t.posterior),
             lambda: control.quantile(*t.p),
         ),
         Goal(
             "Two-arm probability",
-            0.35e-3,
+            0.2e-3,
             PP.PROB_GREATER(*arms),
             partial(baseline.prob_greater, treated, control),
         ),
         Goal(
             "Effect interval",
-            4e-3,
+            1.5e-3,
             PP.EFFECT_QUANTILE([0.025, 0.975], *arms),
             partial(baseline.effect_interval, treated, control),
+        ),
+        Goal(
+            "  with two random discounts", 50e-3, PP.EFFECT_QUANTILE([0.025, 0.975], *random_arms)
         ),
         Goal("Tipping point", 20e-3, PP.TIPPING_DISCOUNT(tipping, *t.data, None, t.treated)),
         Goal(
@@ -85,6 +93,7 @@ def goals(t: DrawnTrial) -> list[Goal]:
         Goal("Power curve, 2000 v 1000", 25e-3, curve(t.robust_prior, 1000, 2000)),
         Goal("  with a random discount", 50e-3, curve(t.random_prior, 1000, 2000)),
         Goal("Power curve, 100,000 an arm", None, curve(t.robust_prior, 100_000, 100_000)),
+        Goal("Normal power curve, 200 v 100", 3e-3, normal_curve),
         Goal("Two looks, 200 v 100", 14e-3, looks(2, 100, t.flat, t.robust_prior)),
         Goal("Three looks, 2000 v 1000", 0.1, looks(3, 1000, t.flat, t.robust_prior)),
         Goal("Three normal looks, 200 v 100", 9e-3, looks(3, 100, t.wide, t.normal_prior)),

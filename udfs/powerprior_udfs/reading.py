@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, repeat
 from numbers import Number
 from typing import Any
 
@@ -17,6 +17,7 @@ NumberReader = Callable[[Value, str], float]
 MAX_RANGE_CELLS = 200_000
 
 _NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*(%?)", re.ASCII | re.IGNORECASE)
+_SEQUENCES = list, tuple
 _ERRORS = {error.value: error for error in ErrorValue}
 # Sheets show 15 digits, so a number this near a whole one looks whole and was meant to be.
 _ROUNDING = 1e-15
@@ -32,9 +33,9 @@ def tidy(given: Any, name: str) -> Value:
         return given
     if hasattr(given, "tolist"):
         given = given.tolist()
-    if not isinstance(given, list | tuple):
+    if not isinstance(given, _SEQUENCES):
         return _tidy_cell(given, name)
-    rows = given if all(isinstance(row, list | tuple) for row in given) else [[x] for x in given]
+    rows = given if all(map(isinstance, given, repeat(_SEQUENCES))) else [[x] for x in given]
     if len(set(map(len, rows))) > 1:
         raise wrong_kind(f"The rows of {name} differ in length. Give a rectangular range.")
     size = len(rows) and len(rows) * len(rows[0])

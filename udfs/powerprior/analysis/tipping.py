@@ -46,7 +46,7 @@ def tipping_discounts(
         if treated is None:
             claim = posteriors.tail(criterion.benchmark(family), rule.upper)
         else:
-            other, shift = treated.without_light_rows(1e-16), criterion.shift(family)
+            other, shift = treated.bulk, criterion.shift(family)
             claim = tail_against(other, posteriors, criterion.contrast, shift, rule.upper)
         return claim.reshape(discounts.shape)
 

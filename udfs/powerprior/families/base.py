@@ -113,9 +113,17 @@ class Family(ABC):
     @abstractmethod
     def update(self, evidence: Evidence) -> Self: ...
 
-    @abstractmethod
     def log_predictive(self, evidence: Evidence) -> Floats:
         """The log chance of the data, minus its largest value over the parameter."""
+        return self.observe(evidence)[0]
+
+    def observe(self, evidence: Evidence) -> tuple[Floats, Self]:
+        """`log_predictive` and `update` together, which share some of their work."""
+        posterior = self.update(evidence)
+        return self._log_predictive(evidence, posterior), posterior
+
+    @abstractmethod
+    def _log_predictive(self, evidence: Evidence, posterior: Self) -> Floats: ...
 
     @abstractmethod
     def negligible_discount(self, history: Evidence) -> float:

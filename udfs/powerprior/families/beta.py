@@ -9,7 +9,7 @@ from scipy import special
 
 from powerprior.errors import OutOfRange
 from powerprior.families.base import LINK_EDGE, Contrast, CountFamily, Evidence, Spread
-from powerprior.numerics.arrays import Floats, Numbers
+from powerprior.numerics.arrays import Floats, Numbers, greatest, least
 from powerprior.numerics.domains import COUNT, SHAPE, Domain
 from powerprior.numerics.stirling import log_choice, pooling_loss, remainder
 
@@ -60,12 +60,12 @@ class Beta(CountFamily):
     def update(self, evidence: Evidence) -> Self:
         return type(self)(self.alpha + evidence.total, self.beta + evidence.rest)
 
-    def log_predictive(self, evidence: Evidence) -> Floats:
+    def _log_predictive(self, evidence: Evidence, posterior: Self) -> Floats:
         events, rest, size = evidence.total, evidence.rest, self.size
         gap = self.alpha * rest - self.beta * events
         return (
             self._log_height
-            - self.update(evidence)._log_height
+            - posterior._log_height
             - pooling_loss(self.alpha, size, events, evidence.size, gap)
             - pooling_loss(self.beta, size, rest, evidence.size, -gap)
         )
@@ -155,7 +155,7 @@ class Beta(CountFamily):
         distance = sign * z
         distance -= mode
         beyond = None
-        if distance.max(initial=0) > _STRAIGHT:
+        if greatest(distance) > _STRAIGHT:
             beyond = np.maximum(distance - _STRAIGHT, 0)
             np.minimum(distance, _STRAIGHT, out=distance)
         # In place, as design calls this on large grids, where allocation would cost the most.
@@ -204,20 +204,20 @@ class Beta(CountFamily):
 
 
 def _lower_tail(alpha: Floats, beta: Floats, z: Floats) -> Floats:
-    if z.min(initial=0) > -LINK_EDGE and z.max(initial=0) < _NEAR_ONE:
-        return np.asarray(special.betainc(alpha, beta, special.expit(z)))
-    # A shape of 0.001 puts half the mass beyond the edge, where the tail is a pure power.
-    inside = np.clip(z, -LINK_EDGE, LINK_EDGE)
-    near_one = z > _NEAR_ONE
-    first, second = np.where(near_one, beta, alpha), np.where(near_one, alpha, beta)
-    x = special.expit(np.where(near_one, -inside, inside))
-    log_fall = -first * np.abs(z - inside)
-    at_edge = special.betainc(first, second, x)
-    # scipy's complement is exact but slow, so it is kept for where subtraction would lose digits.
-    complement = 1 - at_edge
-    fragile = near_one & (at_edge > 0.999)
-    special.betaincc(first, second, x, out=complement, where=fragile)
-    tails: Floats = np.where(
-        near_one, complement - at_edge * np.expm1(log_fall), at_edge * np.exp(log_fall)
-    )
+    lowest, highest = least(z), greatest(z)
+    if max(-lowest, highest) > LINK_EDGE:
+        # A shape of 0.001 puts half the mass beyond the edge, where the tail is a pure power.
+        inside = np.clip(z, -LINK_EDGE, LINK_EDGE)
+        at_edge, beyond = _lower_tail(alpha, beta, inside), z - inside
+        outer = special.betainc(beta, alpha, special.expit(-LINK_EDGE))
+        below = at_edge * np.exp(alpha * np.minimum(beyond, 0))
+        return np.asarray(below - outer * np.expm1(-beta * np.maximum(beyond, 0)))
+    tails: Floats = np.asarray(special.betainc(alpha, beta, special.expit(z)), float)
+    if highest > _NEAR_ONE:
+        near_one, rest = z > _NEAR_ONE, special.expit(-z)
+        above = special.betainc(beta, alpha, rest, out=np.zeros(tails.shape), where=near_one)
+        np.subtract(1, above, out=tails, where=near_one)
+        # scipy's complement is exact but slow, so it is kept for where subtraction loses digits.
+        if greatest(above) > 0.999:
+            special.betaincc(beta, alpha, rest, out=tails, where=above > 0.999)
     return tails

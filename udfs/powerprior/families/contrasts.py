@@ -1,28 +1,26 @@
 """The distribution of treated against control, for any two mixtures of one family."""
 
 import math
+from functools import cached_property
 from typing import get_args
 
 import numpy as np
 
 from powerprior.errors import OutOfRange, WrongKind
 from powerprior.families.base import LINK_EDGE, Contrast, Family
+from powerprior.families.comparison import Comparison
 from powerprior.families.mixture import Mixture, common_family
-from powerprior.families.panels import DEPTH, breakpoints, extent
+from powerprior.families.panels import DEPTH
+from powerprior.families.tails import SMALL
 from powerprior.numerics.arrays import Floats
 from powerprior.numerics.domains import POSITIVE, PROBABILITY, check_choice
-from powerprior.numerics.quadrature import integrate, knots_between, snapped
 from powerprior.numerics.roots import invert
 
-# Below this a probability is found again from the far tails, so that it keeps its leading digits.
-_SMALL = 1e-5
-_LIGHTEST = 1e-16
-_ENDS = np.array([-np.inf, np.inf])
-_MAX_WORK = 500_000  # panels times rows: about a gigabyte and a few seconds
+_CONTRASTS: tuple[Contrast, ...] = get_args(Contrast)
 
 
 def check_contrast(family: type[Family], contrast: str) -> Contrast:
-    checked: Contrast = check_choice("contrast", contrast, get_args(Contrast))
+    checked: Contrast = check_choice("contrast", contrast, _CONTRASTS)
     if checked not in family.contrasts:
         raise WrongKind(
             f'contrast is "{contrast}", which has no meaning for {family.endpoint} endpoints. Use '
@@ -53,7 +51,7 @@ def prob_greater(
     For a difference it is the integral of f_control(x) P(theta_treated > x + margin) over x.
     """
     shift = as_shift(common_family(treated=treated, control=control), contrast, margin, "margin")
-    return _contrast_tail(treated, control, contrast, shift, upper=True)
+    return _Effect(treated, control, contrast).tail(shift, upper=True)
 
 
 def prob_less(
@@ -67,7 +65,7 @@ def prob_less(
     For a difference it is the integral of f_control(x) P(theta_treated < x + margin) over x.
     """
     shift = as_shift(common_family(treated=treated, control=control), contrast, margin, "margin")
-    return _contrast_tail(treated, control, contrast, shift, upper=False)
+    return _Effect(treated, control, contrast).tail(shift, upper=False)
 
 
 def effect_quantile(
@@ -86,13 +84,7 @@ def effect_quantile(
         _rough_moments(arm, contrast) for arm in (treated, control)
     )
     scale = math.sqrt(variance_t + variance_c)
-    shift = invert(
-        lambda shift, upper: _contrast_tail(treated, control, contrast, shift, upper),
-        p,
-        centre=mean_t - mean_c,
-        scale=scale,
-        unit=scale,
-    )
+    shift = invert(_Effect(treated, control, contrast).tail, p, mean_t - mean_c, scale, unit=scale)
     if is_ratio and shift > LINK_EDGE:
         raise OutOfRange(
             f"The {contrast} at p = {p:g} is too large for a cell, as happens with no events under "
@@ -107,45 +99,36 @@ def tail_against(
     contrast: Contrast,
     shift: float,
     upper: bool,
-    weights: Floats | None = None,
     depth: float = DEPTH,
 ) -> Floats:
-    """For each rival, the probability that `other` against it lies above, or below, `shift`.
-
-    With `weights`, the average of those. It is the integral of the rival's density times the tail
-    of `other`, split where that tail reaches the end of its range and so has a kink.
-    """
-    family = other.family
-    rival_knots = snapped(breakpoints(rivals, depth))
-    other_knots = snapped(family.offset(breakpoints(other.components), contrast, -shift))
-    kinks = family.offset(_ENDS, contrast, -shift)
-    knots = knots_between(*extent(rivals, depth), rival_knots, other_knots, kinks)
-    if len(knots) * (len(other) + len(rivals.mean)) > _MAX_WORK:
-        raise OutOfRange("The tables have too many distinct rows to compare. Use shorter tables.")
-
-    def integrand(z: Floats) -> Floats:
-        densities = np.exp(rivals.log_density(z))
-        if weights is not None:
-            densities = densities @ weights[:, None]
-        tails = other.components.tail(family.offset(z, contrast, shift), upper)
-        return densities * (tails @ other.weights[:, None])
-
-    return np.minimum(integrate(integrand, knots, floor=_SMALL if depth == DEPTH else 0), 1)
+    """For each rival, the probability that `other` against it lies above, or below, `shift`."""
+    return Comparison(other, rivals, contrast, depth).tail(shift, upper)
 
 
-def _contrast_tail(
-    treated: Mixture, control: Mixture, contrast: Contrast, shift: float, upper: bool
-) -> float:
-    if len(treated) > len(control):  # tails cost more than densities, so the shorter table has them
-        treated, control, shift, upper = control, treated, -shift, not upper
-    for lightest, depth in ((_LIGHTEST, DEPTH), (0.0, LINK_EDGE)):
-        other, rivals = treated.without_light_rows(lightest), control.without_light_rows(lightest)
-        tail = tail_against(
-            other, rivals.components, contrast, shift, upper, rivals.weights, depth
-        ).item()
-        if tail > _SMALL:
-            break
-    return tail
+class _Effect:
+    """Treated against control, on the contrast's additive scale."""
+
+    def __init__(self, treated: Mixture, control: Mixture, contrast: Contrast) -> None:
+        # Tails cost more than densities, so the shorter table has them.
+        self._swapped = len(treated) > len(control)
+        self._arms = other, rivals = (control, treated) if self._swapped else (treated, control)
+        self._contrast = contrast
+        self._bulk = self._comparison(other.bulk, rivals.bulk, DEPTH)
+
+    def tail(self, shift: float, upper: bool) -> float:
+        if self._swapped:
+            shift, upper = -shift, not upper
+        tail = self._bulk.tail(shift, upper).item()
+        return tail if tail > SMALL else self._whole.tail(shift, upper).item()
+
+    @cached_property
+    def _whole(self) -> Comparison:
+        """With the light rows and the far tails, where a small probability has its digits."""
+        other, rivals = (arm.without_light_rows(0) for arm in self._arms)
+        return self._comparison(other, rivals, LINK_EDGE)
+
+    def _comparison(self, other: Mixture, rivals: Mixture, depth: float) -> Comparison:
+        return Comparison(other, rivals.components, self._contrast, depth, rivals.weights)
 
 
 def _rough_moments(arm: Mixture, contrast: Contrast) -> tuple[float, float]:

@@ -58,11 +58,11 @@ class Gamma(CountFamily):
     def update(self, evidence: Evidence) -> Self:
         return type(self)(self.shape + evidence.total, self.rate + evidence.size)
 
-    def log_predictive(self, evidence: Evidence) -> Floats:
+    def _log_predictive(self, evidence: Evidence, posterior: Self) -> Floats:
         events, exposure = evidence.total, evidence.size
         gap = self.shape * exposure - self.rate * events
         loss = pooling_loss(self.shape, self.rate, events, exposure, gap)
-        return self._log_height - self.update(evidence)._log_height - loss
+        return self._log_height - posterior._log_height - loss
 
     def negligible_discount(self, history: Evidence) -> float:
         shape, rate = self.shape.item(), self.rate.item()

@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 from powerprior.errors import Inaccurate, NoAnswer, OutOfRange, WrongKind
 from powerprior.families import guard_rows
 from powerprior.families.base import LINK_EDGE, Evidence, Family
-from powerprior.families.quantiles import link_quantile
 from powerprior.families.studies import StudyResult, current_evidence
-from powerprior.numerics.arrays import Floats, batches, log_sum, shares
+from powerprior.families.tails import Tails
+from powerprior.numerics.arrays import Floats, batches, least, log_sum, shares
 from powerprior.numerics.domains import (
     DISCOUNT,
     LEVEL,
@@ -141,11 +141,12 @@ class Mixture:
         self, evidence: Evidence, log_factors: Floats | None = None
     ) -> tuple[Floats, Family]:
         """Updated weights and components; a column of evidence gives a row of each per result."""
-        components = self.components.update(evidence)
         if len(self) == 1:
+            components = self.components.update(evidence)
             return np.ones_like(components.parameters[0]), components
+        log_fits, components = self.components.observe(evidence)
         log_weights = self.log_weights if log_factors is None else self.log_weights + log_factors
-        weights = shares(log_weights + self.components.log_predictive(evidence))
+        weights = shares(log_weights + log_fits)
         present = self.weights > 0
         if (weights * (present & (self.weights < 2 * LEAST_WEIGHT))).max() > 1e-12:
             raise Inaccurate(
@@ -242,7 +243,7 @@ class Mixture:
     def quantile(self, p: ArrayLike) -> Floats | float:
         levels = np.asarray(p, float)
         PROBABILITY.check_all("p", levels)
-        z = np.array([self.link_quantile(level) for level in levels.ravel().tolist()])
+        z = np.array(self.link_quantiles(levels.ravel().tolist()))
         return self.family.unlink(z).reshape(levels.shape)[()]
 
     def summary(self, level: float = 0.95) -> Summary:
@@ -277,23 +278,33 @@ class Mixture:
         return np.minimum(np.concatenate(tails), 1).reshape(z.shape)
 
     def log_density(self, z: Floats) -> Floats:
+        if len(self) == 1:
+            return self.components.log_density(z.ravel()).reshape(z.shape)
         logs = [self.components.log_density(part) + self.log_weights for part in self._columns(z)]
         return np.concatenate([log_sum(part) for part in logs]).reshape(z.shape)
 
     def link_quantile(self, p: float) -> float:
-        if 0 < p < 1:
-            if self.guards is not None:
-                guard_rows.check_tail(min(p, 1 - p), float(self.weights @ (self.guards > 0)))
-            return link_quantile(self.weights, self.components, p)
-        if math.isinf(self.family.ends[int(p)]):
-            raise OutOfRange(
-                f"p is {p:g}, but this distribution has no end on that side. "
-                "Enter a p between 0 and 1."
-            )
-        return math.inf if p else -math.inf
+        return self.link_quantiles([p])[0]
+
+    def link_quantiles(self, levels: list[float]) -> list[float]:
+        inside = [p for p in levels if 0 < p < 1]
+        if inside and self.guards is not None:
+            smallest = min(min(inside), 1 - max(inside))
+            guard_rows.check_tail(smallest, float(self.weights @ (self.guards > 0)))
+        found = iter(self.tails.quantiles(inside) if inside else ())
+        return [next(found) if 0 < p < 1 else self._link_end(p) for p in levels]
+
+    @cached_property
+    def tails(self) -> Tails:
+        return Tails(self.weights, self.components)
+
+    @cached_property
+    def bulk(self) -> "Mixture":
+        """Without the rows that rounding would lose from a total."""
+        return self.without_light_rows(1e-16)
 
     def without_light_rows(self, lightest: float) -> "Mixture":
-        if self.weights.min() > lightest:
+        if least(self.weights) > lightest:
             return self
         heavy = self.weights > lightest
         return Mixture(self.weights[heavy], self.components[heavy])
@@ -310,6 +321,14 @@ class Mixture:
         values = np.asarray(x, float)
         self.family.support.check_all(name, values)
         return np.asarray(self.family.link(values))
+
+    def _link_end(self, p: float) -> float:
+        if math.isinf(self.family.ends[int(p)]):
+            raise OutOfRange(
+                f"p is {p:g}, but this distribution has no end on that side. "
+                "Enter a p between 0 and 1."
+            )
+        return math.inf if p else -math.inf
 
     def _density_at_end(self, end: float) -> float:
         """Near an end the density is a power of the distance, which is flat at a shape of 1."""

@@ -54,7 +54,7 @@ class Normal(Family):
             (self.location + evidence.total * variance) / gain, self.sd / np.sqrt(gain)
         )
 
-    def log_predictive(self, evidence: Evidence) -> Floats:
+    def _log_predictive(self, evidence: Evidence, posterior: Self) -> Floats:
         precision = evidence.size
         gap = evidence.total / (precision + 1e-300) - self.location
         gain = precision * self.variance

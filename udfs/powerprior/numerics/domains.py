@@ -36,8 +36,8 @@ class Domain:
         if values.size == 1:
             self.check(name, values.item())
         elif values.size:
-            self.check(name, values.min())
-            self.check(name, values.max())
+            self.check(name, values.item(values.argmin()))
+            self.check(name, values.item(values.argmax()))
 
 
 def check_choice(name: str, value: str, choices: tuple[Choice, ...]) -> Choice:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from powerprior.errors import Inaccurate
-from powerprior.numerics.arrays import Floats
+from powerprior.numerics.arrays import Floats, greatest
 
 _ORDER = 24
 _NODES, _WEIGHTS = legendre.leggauss(_ORDER)
@@ -45,10 +45,10 @@ def integrate(integrand: Callable[[Floats], Floats], knots: Floats, floor: float
         values = integrand(points.reshape(-1, 1)).reshape(len(starts), _ORDER, -1)
         projected = (_PROJECTIONS @ values) * widths[:, None, None]
         total: Floats = settled + projected[:, 0].sum(axis=0)
-        allowed = _TOLERANCE * np.maximum(np.abs(total), max(floor, 1e-290))
-        resolved = (np.abs(projected[:, 1:]) <= allowed).all(axis=(1, 2))
-        if resolved.all():
+        errors = np.abs(projected[:, 1:]) / np.maximum(np.abs(total), max(floor, 1e-290))
+        if greatest(errors) <= _TOLERANCE:
             return total
+        resolved = (errors <= _TOLERANCE).all(axis=(1, 2))
         settled = settled + projected[resolved, 0].sum(axis=0)
         starts, widths = starts[~resolved], widths[~resolved]
         if 4 * len(starts) > _MAX_PANELS:
@@ -69,11 +69,19 @@ def snapped(points: Floats, coarseness: float = 1.0) -> Floats:
         gaps = np.where(gaps > 0, gaps, np.inf)
     spacing = np.minimum(gaps[:, 1:], gaps[:, :-1])
     usable = np.isfinite(spacing)
-    lattice = np.exp2(np.floor(np.log2(coarseness * spacing[usable])))
-    knots: Floats = np.rint(points[:, 1:-1][usable] / lattice) * lattice
+    return on_lattice(points[:, 1:-1][usable], coarseness * spacing[usable])
+
+
+def on_lattice(points: Floats, spacing: Floats) -> Floats:
+    """Each point rounded to the largest power of two that is within its `spacing`."""
+    lattice = np.exp2(np.floor(np.log2(spacing)))
+    knots: Floats = np.rint(points / lattice) * lattice
     return knots
 
 
 def knots_between(low: float, high: float, *candidates: Floats) -> Floats:
     """The two ends and every candidate between them, in order."""
-    return np.unique(np.clip(np.concatenate([*candidates, [low, high]]), low, high))
+    knots: Floats = np.concatenate([*candidates, [low, high]])
+    knots.sort()
+    knots = knots[knots.searchsorted(low) : knots.searchsorted(high) + 1]
+    return knots.compress(np.concatenate([[True], knots[1:] > knots[:-1]]))

@@ -1,13 +1,15 @@
 """Root finding: one root of an increasing function, or every crossing of many functions."""
 
+import math
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 from scipy import special
 
 from powerprior.errors import Inaccurate
 from powerprior.numerics.arrays import Floats
+
+_MAX_STEPS = 300
 
 
 def probit(p: Floats | float) -> Floats:
@@ -20,26 +22,48 @@ def invert(
 ) -> float:
     """The quantile of a distribution known by `tail(x, upper)` and roughly by centre and scale.
 
-    The result is good to about eleven digits of `unit`.
+    On the probit scale the nearer tail is almost a straight line, so a polynomial through the last
+    few points foretells the root, commonly to twelve digits of `unit` after four or five. Steps
+    stay inside a bracket that only shrinks.
     """
-    from scipy.optimize import brentq  # slow to load, and most formulas never need it
-
     upper = p > 0.5
-    target, sign = probit(min(p, 1 - p)), -1 if upper else 1
+    sign, target = -1 if upper else 1, float(special.ndtri(min(p, 1 - p)))
+    x = centre + sign * scale * target
+    low, high = -math.inf, math.inf
+    stride = earlier_step = last_step = scale
+    gaps: list[float] = []  # newest first
+    differences: list[float] = []  # divided differences of x in the gap, from the newest point
+    for _ in range(_MAX_STEPS):
+        gap = sign * (float(special.ndtri(min(max(tail(x, upper), 0.0), 1.0))) - target)
+        if gap == 0:
+            return x
+        low, high = (x, high) if gap < 0 else (low, x)
+        tolerance = 1e-12 * unit + 1e-15 * abs(x)
 
-    @cache
-    def excess(x: float) -> float:
-        return sign * float(probit(tail(x, upper)) - target)
+        if gap in gaps or math.isinf(gap):  # where the tail is flat, start afresh
+            gaps, differences = [], []
+        step, last_term, factor, newer = 0.0, math.inf, -gap, [x]
+        for old_gap, older in zip(gaps, differences, strict=True):
+            newer.append((newer[-1] - older) / (gap - old_gap))
+            last_term = newer[-1] * factor
+            step, factor = step + last_term, -factor * old_gap
+        if abs(last_term) < 10 * tolerance and abs(gap) < 1e-6:
+            return min(max(x + step, low), high)
+        if not gaps:
+            step = -gap * stride
+        if math.isfinite(gap):
+            gaps, differences = [gap, *gaps[:3]], newer[:4]
 
-    near = centre + scale * sign * float(target)
-    if excess(near) == 0:
-        return near
-    step = -1.2 * scale * float(np.clip(excess(near), -3, 3))
-    for _ in range(200):
-        far = near + step
-        if excess(near) * excess(far) <= 0:
-            return float(brentq(excess, near, far, xtol=1e-11 * unit, rtol=1e-14, maxiter=300))
-        near, step = far, 3 * step
+        if math.isinf(high - low):
+            stride *= 3
+            if not (low < x + step < high and abs(step) < stride):
+                step = math.copysign(stride, -gap)
+        elif high - low < tolerance:
+            return (low + high) / 2
+        elif not (low < x + step < high and abs(step) < earlier_step / 2):
+            step = (low + high) / 2 - x  # polynomials can bounce between modes; halving cannot
+        earlier_step, last_step = last_step, abs(step)
+        x += step
     raise Inaccurate(f"The quantile at {p:g} could not be found accurately.")
 
 

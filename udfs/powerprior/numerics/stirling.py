@@ -7,21 +7,22 @@ large parts cancel on paper, and a small remainder.
 import numpy as np
 from scipy import special
 
-from powerprior.numerics.arrays import Floats, Numbers
+from powerprior.numerics.arrays import Floats, Numbers, greatest
 
-_SERIES_FROM = 100.0
+_SERIES_FROM = 250.0  # where either form is good to 1e-13
+_LOG_ROOT_TWO_PI = 0.5 * np.log(2 * np.pi)
 _ABOVE_MINUS_ONE = np.nextafter(-1.0, 0.0)
 
 
 def remainder(x: Floats) -> Floats:
     """log Gamma(x) minus (x log x - x)."""
-    direct: Floats = special.gammaln(x) - x * (np.log(x) - 1)
-    if x.max(initial=0) < _SERIES_FROM:
+    logs = np.log(x)
+    direct: Floats = special.gammaln(x) + x - x * logs
+    if greatest(x) < _SERIES_FROM:
         return direct
-    inverse = 1 / x
-    square = inverse * inverse
-    series = inverse * (1 / 12 - square * (1 / 360 - square / 1260))
-    return np.where(x < _SERIES_FROM, direct, series + 0.5 * np.log(2 * np.pi * inverse))
+    inverse = np.reciprocal(x)
+    series = _LOG_ROOT_TWO_PI - 0.5 * logs + inverse * (1 / 12 - inverse * inverse / 360)
+    return np.where(x < _SERIES_FROM, direct, series)
 
 
 def log_choice(count: Floats) -> Floats:

@@ -45,7 +45,7 @@ def converged_nodes(
         log_likelihood, components = analyse(prior.family.unlink(logits))
         log_weights = prior.log_density(logits) + log_widths + log_likelihood
         log_densities = log_weights + components.log_density(probes[:, None])
-        integrands = np.vstack([log_weights, log_densities])
+        integrands = np.concatenate([log_weights[None], log_densities])
         if _half_rule_agrees(integrands) and _overlap(log_weights, components):
             return Nodes(logits, log_weights, components, log_densities)
     raise Inaccurate(

@@ -19,7 +19,7 @@ from powerprior.families.studies import (
     historical_evidence,
     historical_studies,
 )
-from powerprior.numerics.arrays import Floats, log_sum, shares
+from powerprior.numerics.arrays import Floats, least, log_sum, shares
 from powerprior.numerics.domains import DISCOUNT, MAX_COMPONENTS, check_choice
 from powerprior.priors.discount_nodes import Nodes, converged_nodes, storable
 from powerprior.priors.fixed_discount import UNIFORM, baseline
@@ -73,11 +73,10 @@ class DiscountModel:
     def analyse(self, discounts: Floats) -> tuple[Floats, Family]:
         """At each discount, its log likelihood up to a constant, and the posterior."""
         history = self.history * discounts
-        priors = self.initial.update(history)
-        log_likelihood = priors.log_predictive(self.current)
+        log_likelihood, posteriors = self.initial.update(history).observe(self.current)
         if self.history_peak is not None:
             log_likelihood += self.initial.log_predictive(history) + discounts * self.history_peak
-        return log_likelihood, priors.update(self.current)
+        return log_likelihood, posteriors
 
 
 @dataclass(frozen=True)
@@ -105,6 +104,9 @@ class ContinuousAnalysis:
 
     def mixture(self, for_any_update: bool) -> Mixture:
         nodes = self.nodes
+        weights = shares(nodes.log_weights)
+        if least(weights) > 2 * LEAST_WEIGHT and len(weights) <= MAX_COMPONENTS:
+            return Mixture(weights, nodes.components, Beta.unlink(nodes.logits))
         kept = storable(nodes.log_weights)
         kept[[0, -1]] = True  # held at the floor, they show an update that lost rows would count
         if kept.sum() > MAX_COMPONENTS:
@@ -112,8 +114,8 @@ class ContinuousAnalysis:
                 "An accurate table would be too long, because initial is very strong and "
                 "conflicts with history, or the discount prior is very tight. Use a fixed discount."
             )
-        weights = np.maximum(shares(nodes.log_weights)[kept], LEAST_WEIGHT)
-        if for_any_update and not (kept.all() and weights.min() > LEAST_WEIGHT):
+        weights = np.maximum(weights[kept], LEAST_WEIGHT)
+        if for_any_update:
             rescaling = np.log(weights) - nodes.log_weights[kept] + log_sum(nodes.log_weights)
             stored = log_sum(nodes.log_densities[:, kept] + rescaling)
             if not np.allclose(stored, log_sum(nodes.log_densities), rtol=1e-14, atol=1e-10):
