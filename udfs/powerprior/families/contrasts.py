@@ -12,7 +12,6 @@ from powerprior.families.comparison import Comparison
 from powerprior.families.mixture import Mixture, common_family
 from powerprior.families.panels import DEPTH
 from powerprior.families.tails import SMALL
-from powerprior.numerics.arrays import Floats
 from powerprior.numerics.domains import POSITIVE, PROBABILITY, check_choice
 from powerprior.numerics.roots import invert
 
@@ -91,18 +90,6 @@ def effect_quantile(
             "a very vague prior. Use the difference."
         )
     return math.exp(shift) if is_ratio else shift
-
-
-def tail_against(
-    other: Mixture,
-    rivals: Family,
-    contrast: Contrast,
-    shift: float,
-    upper: bool,
-    depth: float = DEPTH,
-) -> Floats:
-    """For each rival, the probability that `other` against it lies above, or below, `shift`."""
-    return Comparison(other, rivals, contrast, depth).tail(shift, upper)
 
 
 class _Effect:

@@ -9,7 +9,7 @@ from scipy import special
 from powerprior.errors import WrongKind
 from powerprior.families import Normal
 from powerprior.families.base import LINK_EDGE, Evidence, Family
-from powerprior.families.contrasts import tail_against
+from powerprior.families.comparison import Comparison
 from powerprior.families.mixture import Mixture
 from powerprior.families.panels import DEPTH
 from powerprior.families.studies import History
@@ -79,9 +79,8 @@ class DiscountFunction(DiscountRule):
             side = np.flatnonzero((gaps > 0) == upper)
             for batch in batches(len(side), _RESULTS_AT_ONCE):
                 rows = side[batch]
-                tails[rows] = tail_against(
-                    self._historical, current[rows], "difference", 0, upper, depth=depth
-                )
+                comparison = Comparison(self._historical, current[rows], "difference", depth)
+                tails[rows] = comparison.tail(0, upper)
         return tails
 
 
