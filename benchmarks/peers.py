@@ -37,7 +37,7 @@ class PeerJob(NamedTuple):
     trials: int | None = None  # fewer than all, where the peer takes seconds
 
 
-class Comparison(NamedTuple):
+class SideBySide(NamedTuple):
     peer_seconds: float
     seconds: float
     difference: float
@@ -116,7 +116,7 @@ def peer_jobs(t: DrawnTrial) -> list[PeerJob]:
     ]
 
 
-def compare(draws: Sequence[PeerJob]) -> Iterator[Comparison]:
+def compare(draws: Sequence[PeerJob]) -> Iterator[SideBySide]:
     """One job on each of its inputs. A time counts only if the two answers agree."""
     draws = draws[: draws[0].trials]
     asked = {"job": draws[0].name, "budget": _BUDGET, "inputs": [each.inputs for each in draws]}
@@ -126,7 +126,7 @@ def compare(draws: Sequence[PeerJob]) -> Iterator[Comparison]:
         difference = job.formula.difference_from(theirs["answer"])
         if not difference <= job.tolerance:
             raise AssertionError(f"{job.peer} differs by {difference:.1e} on {job.inputs}.")
-        yield Comparison(theirs["seconds"], _fastest(job.formula), difference)
+        yield SideBySide(theirs["seconds"], _fastest(job.formula), difference)
 
 
 def _fastest(formula: Call) -> float:

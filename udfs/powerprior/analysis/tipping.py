@@ -9,7 +9,7 @@ from scipy import special
 
 from powerprior.analysis.rules import Rule
 from powerprior.errors import NoAnswer
-from powerprior.families.comparison import Comparison
+from powerprior.families.contrast_integral import ContrastIntegral
 from powerprior.families.mixture import Mixture, common_family
 from powerprior.families.studies import History, StudyResult, current_evidence, historical_evidence
 from powerprior.numerics.arrays import Floats, log_sum
@@ -46,8 +46,8 @@ def tipping_discounts(
         if treated is None:
             claim = posteriors.tail(criterion.benchmark(family), rule.upper)
         else:
-            comparison = Comparison(treated.bulk, posteriors, criterion.contrast)
-            claim = comparison.tail(criterion.shift(family), rule.upper)
+            integral = ContrastIntegral(treated.bulk, posteriors, criterion.contrast)
+            claim = integral.tail(criterion.shift(family), rule.upper)
         return claim.reshape(discounts.shape)
 
     least = math.log(current_only.negligible_discount(history)) - 4

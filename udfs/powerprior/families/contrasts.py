@@ -8,7 +8,7 @@ import numpy as np
 
 from powerprior.errors import OutOfRange, WrongKind
 from powerprior.families.base import LINK_EDGE, Contrast, Family
-from powerprior.families.comparison import Comparison
+from powerprior.families.contrast_integral import ContrastIntegral
 from powerprior.families.mixture import Mixture, common_family
 from powerprior.families.panels import DEPTH
 from powerprior.families.tails import SMALL
@@ -100,7 +100,7 @@ class _Effect:
         self._swapped = len(treated) > len(control)
         self._arms = other, rivals = (control, treated) if self._swapped else (treated, control)
         self._contrast = contrast
-        self._bulk = self._comparison(other.bulk, rivals.bulk, DEPTH)
+        self._bulk = self._integral(other.bulk, rivals.bulk, DEPTH)
 
     def tail(self, shift: float, upper: bool) -> float:
         if self._swapped:
@@ -109,13 +109,13 @@ class _Effect:
         return tail if tail > SMALL else self._whole.tail(shift, upper).item()
 
     @cached_property
-    def _whole(self) -> Comparison:
+    def _whole(self) -> ContrastIntegral:
         """With the light rows and the far tails, where a small probability has its digits."""
         other, rivals = (arm.without_light_rows(0) for arm in self._arms)
-        return self._comparison(other, rivals, LINK_EDGE)
+        return self._integral(other, rivals, LINK_EDGE)
 
-    def _comparison(self, other: Mixture, rivals: Mixture, depth: float) -> Comparison:
-        return Comparison(other, rivals.components, self._contrast, depth, rivals.weights)
+    def _integral(self, other: Mixture, rivals: Mixture, depth: float) -> ContrastIntegral:
+        return ContrastIntegral(other, rivals.components, self._contrast, depth, rivals.weights)
 
 
 def _rough_moments(arm: Mixture, contrast: Contrast) -> tuple[float, float]:

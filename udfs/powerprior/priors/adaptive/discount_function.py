@@ -9,7 +9,7 @@ from scipy import special
 from powerprior.errors import WrongKind
 from powerprior.families import Normal
 from powerprior.families.base import LINK_EDGE, Evidence, Family
-from powerprior.families.comparison import Comparison
+from powerprior.families.contrast_integral import ContrastIntegral
 from powerprior.families.mixture import Mixture
 from powerprior.families.panels import DEPTH
 from powerprior.families.studies import History
@@ -79,8 +79,8 @@ class DiscountFunction(DiscountRule):
             side = np.flatnonzero((gaps > 0) == upper)
             for batch in batches(len(side), _RESULTS_AT_ONCE):
                 rows = side[batch]
-                comparison = Comparison(self._historical, current[rows], "difference", depth)
-                tails[rows] = comparison.tail(0, upper)
+                integral = ContrastIntegral(self._historical, current[rows], "difference", depth)
+                tails[rows] = integral.tail(0, upper)
         return tails
 
 

@@ -15,7 +15,7 @@ _COARSENESS = 1.5  # beyond this, the panels that must be split cost more than t
 _MAX_WORK = 500_000  # panels times rows: about a gigabyte and a few seconds
 
 
-class Comparison:
+class ContrastIntegral:
     """`other` against each of `rivals` or, with `weights`, against their mixture.
 
     At the usual `depth`, a probability below `SMALL` may lose its leading digits.
