@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 from powerprior.analysis.rules import Rule
 from powerprior.design.envelopes import Truths
 from powerprior.design.operating import CAP_ROUNDING
+from powerprior.design.scan import first_above
 from powerprior.design.trial import Arm, Design
 from powerprior.errors import NoAnswer, WrongKind
 from powerprior.families.mixture import Mixture
 from powerprior.families.studies import History
 from powerprior.numerics.domains import LEVEL
-from powerprior.numerics.scan import first_above
 from powerprior.numerics.threads import on_one_thread
 from powerprior.priors.fixed_discount import UNIFORM, power_prior
 

@@ -1,24 +1,24 @@
-"""The probability that treated beats control, for many pairs of counts at once.
+"""The probability that treated beats control, for many pairs of results at once.
 
 Both arms' posteriors are laid on one quadrature grid. A prior is evaluated there once and
-multiplied by each count's likelihood, so its number of rows hardly matters. The control's masses
+multiplied by each result's likelihood, so its number of rows hardly matters. The control's masses
 are accumulated along the grid, and one matrix product then gives every pair's probability.
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import legendre
 from numpy.typing import NDArray
 
 from powerprior.analysis.rules import Rule
-from powerprior.design.trial import Arm
 from powerprior.families import Beta
 from powerprior.families.base import Contrast, CountFamily, Evidence, Family
-from powerprior.families.mixture import Adaptation
+from powerprior.families.mixture import Adaptation, Mixture
 from powerprior.families.panels import DEPTH, extent
 from powerprior.numerics.arrays import Floats, log_sum
 from powerprior.numerics.quadrature import panel_rule
@@ -29,6 +29,7 @@ _LIGHTEST = 1e-15
 # the posteriors, it may span this many times its distance from them.
 _DETAILS_PER_PANEL = 7.0
 _WIDENING = 1.1
+_FEW_FEATURES = 100
 # Past this, a likelihood's terms are too large to be added up without losing digits.
 _LARGE_COUNT = 2e6
 _UNIT_EVIDENCE = Evidence(*np.eye(3)[:, :, None])
@@ -42,47 +43,38 @@ _SHARE_BELOW = legendre.legval(_NODES, legendre.legint(_CARDINAL, lbnd=-1)) / _W
 
 
 class Results(NamedTuple):
-    """Some counts of one arm, in order, and how each is analysed."""
+    """How each of some results of one arm is analysed."""
 
-    arm: Arm
-    counts: Floats
     adapted: Adaptation
-    typical: Family  # enough posterior components to show how sharp they can be, and where
+    components: Family  # enough of the posteriors' to show how sharp they can be, and where
 
     @classmethod
-    def of(cls, arm: Arm, counts: Floats) -> "Results":
-        adapted = typical = adaptation(arm, counts)
-        if arm.prior.fixed:  # its posteriors move smoothly, so one count to an SD or two will do
-            steps = np.floor(np.sqrt(counts)) - np.ceil(np.sqrt(counts[-1] - counts))
-            typical = adaptation(arm, counts[np.append(True, steps[1:] != steps[:-1])])
-        weights, components = typical.posteriors()
-        return cls(arm, counts, adapted, components[weights > _LIGHTEST])
-
-    def subset(self, rows: NDArray[np.intp]) -> "Results":
-        return self.of(self.arm, self.counts[rows])
-
-
-def adaptation(arm: Arm, counts: Floats) -> Adaptation:
-    return arm.prior.adapt(arm.prior.family.evidence(counts[:, None], arm.size))
+    def of(cls, adapted: Adaptation, typical: Adaptation | None = None) -> "Results":
+        weights, components = (typical or adapted).posteriors()
+        return cls(adapted, components[weights > _LIGHTEST])
 
 
 class ClaimGrid:
-    """P(treated against control exceeds the margin), for any of the results that it is given."""
+    """P(treated against control exceeds the margin), for treated results among those given."""
 
     def __init__(self, rule: Rule, treated: Results, control: Results) -> None:
         family = treated.adapted.prior.family
         shift = rule.shift(family)
         axes = _axes(family, rule.contrast, abs(shift))
         treated_axis, control_axis = axes if shift >= 0 else axes[::-1]
-        features = treated_axis.features(treated.typical), control_axis.features(control.typical)
+        features = (
+            treated_axis.features(treated.components),
+            control_axis.features(control.components),
+        )
         nodes, widths = panel_rule(_knots(*features))
         self._off_grid = float(shift < 0)  # the verdict where an arm is beyond the other's reach
         self._treated = _OnGrid(treated, treated_axis, nodes, widths)
-        masses, scales, self._control_share = _OnGrid(control, control_axis, nodes, widths).masses()
+        controls = _OnGrid(control, control_axis, nodes, widths)
+        masses, scales, self._control_share = controls.masses(control.adapted)
         self._control_below = _accumulated(masses)
         self._control_below *= scales
 
-    def claims(self, controls: slice = _ALL, treated: slice = _ALL) -> Floats:
+    def claims(self, treated: Adaptation, controls: slice = _ALL) -> Floats:
         """A row for each control result, and a column for each treated result."""
         masses, scales, share = self._treated.masses(treated)
         claims: Floats = self._control_below[controls] @ masses.T
@@ -90,6 +82,12 @@ class ClaimGrid:
         if self._off_grid:
             claims += 1 - self._control_share[controls] * share.T
         return claims
+
+    def paired_claims(self, treated: Adaptation, controls: NDArray[np.intp]) -> Floats:
+        """One for each treated result, against the control result beside it."""
+        masses, scales, share = self._treated.masses(treated)
+        claims = np.einsum("rz,rz->r", self._control_below[controls], masses)[:, None] * scales
+        return np.ravel(claims + self._off_grid * (1 - self._control_share[controls] * share))
 
 
 class _Features(NamedTuple):
@@ -165,6 +163,11 @@ def _knots(*features: _Features) -> Floats:
     all_centres, all_details, lows, highs = zip(*features, strict=True)
     centres, details = np.concatenate(all_centres), np.concatenate(all_details)
     low, high = min(lows), max(highs)
+    if len(centres) > _FEW_FEATURES:  # keep one of each width in each place
+        grades = np.rint(4 * np.log2(details))
+        places = np.rint(centres / np.exp2(grades / 4 + 1))
+        _, kept = np.unique(places * 1024 + grades, return_index=True)
+        centres, details = centres[kept], details[kept]
     # Each feature asks for a width at ever farther points, and a width may grow only so fast.
     rungs = 2.5 * 2.0 ** np.arange(math.log2((high - low) / details.max()))
     rungs = np.concatenate([-rungs, [0], rungs])
@@ -186,53 +189,64 @@ class _OnGrid:
     """One arm's posteriors at the nodes."""
 
     def __init__(self, results: Results, axis: _Axis, nodes: Floats, widths: Floats) -> None:
-        self._adapted = prior, evidence, factors = results.adapted
+        prior, _, factors = results.adapted
         self._z = z = axis.link(nodes)
         self._log_widths = np.log(widths) + (axis.log_slope(nodes, z) if axis.stops_short else 0)
         self._stop = None
         if axis.stops_short:
-            (first, last), (low, high) = axis.ends, extent(results.typical)
+            (first, last), (low, high) = axis.ends, extent(results.components)
             self._stop = (first, True) if first > low else (last, False) if last < high else None
 
-        # The log posterior is linear in the evidence, so a matrix product gives it for every count.
-        self._amounts = np.ones((np.size(evidence.total), 4))
-        for column, amount in enumerate((evidence.total, evidence.size, evidence.rest)):
-            self._amounts[:, column, None] = amount
-        self._parts = [] if factors is None else _shared_factors(results.adapted, factors, z)
-        self._basis = np.empty((4, len(z)))
-        self._basis[:3] = cast("type[CountFamily]", prior.family).log_likelihood(_UNIT_EVIDENCE, z)
-        self._basis[3] = self._log_widths + (0 if self._parts else prior.log_density(z))
-        self._is_large = len(prior) == 1 and self._amounts[:, ::2].max() > _LARGE_COUNT
+        self._log_prior = self._log_widths + (prior.log_density(z) if factors is None else 0)
+        # The log likelihood of counts is linear in the evidence, so one product gives them all.
+        self._basis = None
+        if issubclass(prior.family, CountFamily):
+            likelihoods = prior.family.log_likelihood(_UNIT_EVIDENCE, z)
+            self._basis = np.concatenate([likelihoods, self._log_prior[None]])
 
-    def masses(self, rows: slice = _ALL) -> tuple[Floats, Floats, Floats]:
+    def masses(self, adapted: Adaptation) -> tuple[Floats, Floats, Floats]:
         """A row for each result, the factor that scales it, and how much of it is on the grid."""
-        if self._is_large:
-            logs = self._posteriors(rows)[1].log_density(self._z) + self._log_widths
-        else:
-            logs = self._amounts[rows] @ self._basis
-        if self._parts:
-            logs += reduce(np.logaddexp, (factor[rows] + part for factor, part in self._parts))
+        logs = self._logs(adapted)
+        if adapted.log_factors is not None:
+            logs += _log_priors(adapted.prior, adapted.log_factors, self._z)
         logs -= logs.max(axis=1, keepdims=True)
         masses = np.exp(np.maximum(logs, -100, out=logs), out=logs)  # underflow is slow
         share = np.ones((len(masses), 1))
         if self._stop:
-            weights, components = self._posteriors(rows)
+            weights, components = adapted.posteriors()
             tails = components.tail(np.array(self._stop[:1]), upper=self._stop[1])
             share = (weights * tails).sum(axis=1, keepdims=True)
         return masses, share / masses.sum(axis=1, keepdims=True), share
 
-    def _posteriors(self, rows: slice) -> tuple[Floats, Family]:
-        prior, evidence, factors = self._adapted
-        return prior.posteriors(evidence[rows], None if factors is None else factors[rows])
+    def _logs(self, adapted: Adaptation) -> Floats:
+        evidence = adapted.evidence
+        if self._basis is None:
+            logs: Floats = self._z - np.divide(evidence.total, evidence.size + 1e-300)
+            logs *= logs
+            logs *= -evidence.size / 2
+            return np.add(logs, self._log_prior, out=logs)
+        amounts = np.ones((np.size(evidence.total), 4))
+        for column, amount in enumerate((evidence.total, evidence.size, evidence.rest)):
+            amounts[:, column, None] = amount
+        if len(adapted.prior) == 1 and amounts[:, ::2].max() > _LARGE_COUNT:
+            return adapted.posteriors()[1].log_density(self._z) + self._log_widths
+        return amounts @ self._basis
 
 
-def _shared_factors(adapted: Adaptation, factors: Floats, z: Floats) -> list[tuple[Floats, Floats]]:
-    """A column of log factors, and a log density, for each run of components that share them."""
-    prior = adapted.prior
+def _log_priors(prior: Mixture, log_factors: Floats, z: Floats) -> Floats:
+    """A row for each result. Neighbouring components that share their factors are summed once."""
     logs = prior.log_weights + prior.components.log_density(z[:, None])
-    starts = np.flatnonzero((factors[:, 1:] != factors[:, :-1]).any(axis=0)) + 1
+    starts = np.flatnonzero((log_factors[:, 1:] != log_factors[:, :-1]).any(axis=0)) + 1
     sums = map(log_sum, np.split(logs, starts, axis=1))
-    return list(zip(factors[:, [0, *starts]].T[:, :, None], sums, strict=True))
+    parts: Iterable[Floats] = map(np.add, log_factors[:, [0, *starts]].T[:, :, None], sums)
+    return reduce(_log_add, parts)
+
+
+def _log_add(first: Floats, second: Floats) -> Floats:
+    """Several times as fast as logaddexp."""
+    larger = np.maximum(first, second)
+    smaller = np.maximum(np.minimum(first, second) - larger, -100)
+    return np.asarray(larger + np.log1p(np.exp(smaller)))
 
 
 def _accumulated(masses: Floats) -> Floats:

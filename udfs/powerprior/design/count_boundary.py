@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from powerprior.analysis.rules import TIE, Rule
-from powerprior.design.claim_grid import ClaimGrid, Results, adaptation
+from powerprior.design.claim_grid import ClaimGrid, Results
 from powerprior.design.trial import Arm
+from powerprior.families.mixture import Adaptation
 from powerprior.numerics.arrays import Floats, batches
 
 _CONTROLS_ON_A_GRID = 1024
@@ -28,7 +29,7 @@ def critical_at_points(arm: Arm, z: Floats, level: float, upper: bool, counts: r
     level = _past_a_tie(level, upper)
 
     def above(counts: Floats, z: Floats) -> Floats:
-        weights, components = adaptation(arm, counts).posteriors()
+        weights, components = _adapted(arm, counts).posteriors()
         return np.asarray((weights * components.tail(z, upper=True)).sum(axis=-1) > level)
 
     if not arm.prior.fixed:
@@ -51,6 +52,7 @@ class CountBoundary:
 
     def __init__(self, rule: Rule, treated: Arm, control: Arm) -> None:
         self._rule, self._treated, self._control = rule, treated, control
+        self._level = _past_a_tie(rule.level, rule.upper)
         # A row for each control count: the first and last treated counts between which its critical
         # values are right, and then those values.
         self._known = np.empty((0, 3))
@@ -62,8 +64,7 @@ class CountBoundary:
         missing = rows[(first > treated[0]) | (last < treated[-1])]
         near = None
         for part in batches(len(missing), _CONTROLS_ON_A_GRID):
-            results = Results.of(self._control, missing[part].astype(float))
-            critical = critical_counts(self._rule, self._treated, results, treated, near)
+            critical = self._critical(missing[part].astype(float), treated, near)
             self._store(missing[part], critical, treated)
             near = int(critical[-1, 0]) if self._treated.prior.fixed else None
         known: Floats = self._known[rows, 2:]
@@ -85,41 +86,58 @@ class CountBoundary:
             larger[:height, :width] = self._known
             self._known = larger
 
+    def _critical(self, controls: Floats, counts: range, near: int | None = None) -> Floats:
+        """A row for each control count. The first one's may be known to be `near` a count."""
+        level, results = self._level, _results(self._control, controls)
+        if not self._treated.prior.fixed:
+            verdicts = []
+            for part in batches(len(counts), _CONTROLS_ON_A_GRID):
+                treated = _results(self._treated, _as_array(counts[part]))
+                verdicts.append(
+                    ClaimGrid(self._rule, treated, results).claims(treated.adapted) > level
+                )
+            return _flips(np.hstack(verdicts), counts)
 
-def critical_counts(
-    rule: Rule, treated: Arm, controls: Results, counts: range, near: int | None = None
-) -> Floats:
-    """A row for each control result. The first one's may be known to be `near` a count."""
-    level = _past_a_tie(rule.level, rule.upper)
+        spare = max(len(counts) - _TREATED_ON_A_GRID, 0)
+        start = spare // 2 if near is None else min(max(near - counts.start - 256, 0), spare)
+        window = counts[start : start + _TREATED_ON_A_GRID]
+        grid = ClaimGrid(self._rule, _results(self._treated, _as_array(window)), results)
+        failures = self._failures(grid, window)[:, None]
+        critical: Floats = window.start + failures.astype(float)
+        for side, edge in ((counts[:start], 0), (counts[start + len(window) :], len(window))):
+            if side and (beyond := np.flatnonzero(failures == edge)).size:
+                critical[beyond] = self._critical(controls[beyond], side)
+        return critical
 
-    def grid(counts: range) -> ClaimGrid:
-        return ClaimGrid(rule, Results.of(treated, _as_array(counts)), controls)
+    def _failures(self, grid: ClaimGrid, counts: range) -> NDArray[np.int_]:
+        """How many treated counts fail, against each control. A few counts show where to look."""
 
-    if not treated.prior.fixed:
-        windows = (counts[part] for part in batches(len(counts), _CONTROLS_ON_A_GRID))
-        return _flips(np.hstack([grid(each).claims() > level for each in windows]), counts)
+        def among(tried: range, controls: slice = slice(None)) -> NDArray[np.int_]:
+            claims = grid.claims(_adapted(self._treated, _as_array(tried)), controls)
+            return np.asarray((claims <= self._level).sum(axis=1))
 
-    spare = max(len(counts) - _TREATED_ON_A_GRID, 0)
-    start = spare // 2 if near is None else min(max(near - counts.start - 256, 0), spare)
-    window = counts[start : start + _TREATED_ON_A_GRID]
-    failures = _failures(grid(window), level, len(window))[:, None]
-    critical: Floats = window.start + failures.astype(float)
-    for side, edge in ((counts[:start], 0), (counts[start + len(window) :], len(window))):
-        if side and (beyond := np.flatnonzero(failures == edge)).size:
-            critical[beyond] = critical_counts(rule, treated, controls.subset(beyond), side)
-    return critical
+        if len(counts) <= _TREATED_BLOCK:
+            return among(counts)
+        step = math.isqrt(len(counts))
+        failures = step * among(counts[step - 1 :: step])
+        for rows in batches(len(failures), _CONTROL_BLOCK):
+            low, high = failures[rows].min(), failures[rows].max() + step - 1
+            if tried := counts[low:high]:
+                failures[rows] = low + among(tried, rows)
+        return failures
 
 
-def _failures(grid: ClaimGrid, level: float, counts: int) -> NDArray[np.int_]:
-    """How many treated counts fail, against each control. A few counts show where to look."""
-    if counts <= _TREATED_BLOCK:
-        return np.asarray((grid.claims() <= level).sum(axis=1))
-    step = math.isqrt(counts)
-    failures = step * (grid.claims(treated=slice(step - 1, None, step)) <= level).sum(axis=1)
-    for rows in batches(len(failures), _CONTROL_BLOCK):
-        low, high = failures[rows].min(), failures[rows].max() + step - 1
-        failures[rows] = low + (grid.claims(rows, slice(low, high)) <= level).sum(axis=1)
-    return np.asarray(failures)
+def _adapted(arm: Arm, counts: Floats) -> Adaptation:
+    return arm.prior.adapt(arm.prior.family.evidence(counts[:, None], arm.size))
+
+
+def _results(arm: Arm, counts: Floats) -> Results:
+    if not arm.prior.fixed:
+        return Results.of(_adapted(arm, counts))
+    # Its posteriors move smoothly, so one count to an SD or two is typical of them all.
+    steps = np.floor(np.sqrt(counts)) - np.ceil(np.sqrt(counts[-1] - counts))
+    typical = counts[np.append(True, steps[1:] != steps[:-1])]
+    return Results.of(_adapted(arm, counts), _adapted(arm, typical))
 
 
 def _flips(above: Floats, counts: range) -> Floats:
@@ -136,4 +154,4 @@ def _past_a_tie(level: float, upper: bool) -> float:
 
 
 def _as_array(counts: range) -> Floats:
-    return np.arange(counts.start, counts.stop, dtype=float)
+    return np.arange(counts.start, counts.stop, counts.step, dtype=float)

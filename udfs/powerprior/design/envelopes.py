@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from powerprior.design.counts import Counts
+from powerprior.design.estimates import Estimates
 from powerprior.design.operating import (
     SCENARIOS_AT_ONCE,
     controls_or_benchmark,
@@ -17,13 +18,16 @@ from powerprior.design.operating import (
     treated_values,
 )
 from powerprior.design.outcomes import UNLIKELY, ListedOutcomes
-from powerprior.design.success import critical_values, overlaid
+from powerprior.design.success import chance_of_success, critical_values, overlaid
 from powerprior.design.trial import Design
 from powerprior.errors import NoAnswer
 from powerprior.families.base import CountFamily
 from powerprior.numerics.arrays import Floats, batches
 
+# A rough power leaves out rare counts, or lets each panel of an integral be wrong by about 1e-6.
 _RARE = 1e-7
+_SLACK = 5e3
+_ROUGH_INTEGRAL = 5e-5  # the most by which that is taken to be wrong in all
 
 
 class Truths(NamedTuple):
@@ -59,17 +63,16 @@ class Truths(NamedTuple):
     def envelopes(self, design: Design, level: float) -> Floats:
         """Three rows: the power, the power with one event short, and with one to spare.
 
-        Power for counts is a sawtooth function of the size, which the last two enclose. Rare counts
-        are left out, which halves the time, unless they could decide its side of `level`.
+        Power for counts is a sawtooth function of the size, which the last two enclose. They are
+        found roughly, which is quicker, unless that leaves the power's side of `level` in doubt.
         """
-        if not issubclass(design.family, CountFamily):
-            return np.tile(self.power(design), (3, 1))
         rows = [np.empty((3, 0))]
+        find = Truths._of_counts if issubclass(design.family, CountFamily) else Truths._of_means
         for part in self._parts():
-            chances, neglected = part._envelopes(design, _RARE)
-            if (np.abs(chances[0] - level) <= neglected + 1e-11).any():
-                chances, neglected = part._envelopes(design, UNLIKELY)
-            rows.append(chances + np.outer([0, -1, 1], neglected))
+            chances, doubt = find(part, design, rough=True)
+            if (np.abs(chances[0] - level) <= doubt).any():
+                chances, doubt = find(part, design, rough=False)
+            rows.append(chances + np.outer([0, -1, 1], doubt))
         return np.hstack(rows)
 
     def most_between_priors(self, first: Design, second: Design) -> float:
@@ -106,12 +109,19 @@ class Truths(NamedTuple):
     def _parts(self) -> Iterator["Truths"]:
         return map(self.subset, batches(len(self.treated), SCENARIOS_AT_ONCE))
 
-    def _envelopes(self, design: Design, unlikely: float) -> tuple[Floats, Floats]:
-        trial = self._sampled(design, design, unlikely)
+    def _of_means(self, design: Design, rough: bool) -> tuple[Floats, Floats]:
+        model, rough = Estimates(design), rough and design.control is not None
+        slack = _SLACK if rough else 1
+        control = model.sampling(design.control, self.control, slack) if design.control else None
+        chances = chance_of_success(model, model.sampling(design.treated, self.treated), control)
+        return chances[None], np.full_like(chances, _ROUGH_INTEGRAL * rough)
+
+    def _of_counts(self, design: Design, rough: bool) -> tuple[Floats, Floats]:
+        trial = self._sampled(design, design, _RARE if rough else UNLIKELY)
         critical = trial.critical(design)
         harder = (-1.0) ** np.arange(critical.shape[1]) * (1 if design.rule.upper else -1)
         chances = [trial.chance(each) for each in (critical, critical + harder, critical - harder)]
-        return np.array(chances), trial.neglected
+        return np.array(chances), trial.neglected + 1e-11 * rough
 
     def _sampled(self, treated: Design, control: Design, unlikely: float) -> "_Sampled":
         """Each arm's counts, at the size that it has in the design given for it."""

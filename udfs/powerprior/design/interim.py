@@ -30,8 +30,8 @@ def interim_chance(
     to_come = [(arm.size - n) ** 0.5 / (arm.size or 1) for arm, (_, n), _ in arms]
     if not any(to_come):
         return float(design.rule.is_met(*(posterior for *_, posterior in arms)))
-    if design.family is Normal and to_come[0] < to_come[-1]:
-        # The arm that is integrated over must be the surer one, or the integrand is all but a step.
+    if design.family is Normal and to_come[0] < to_come[-1] / 3:
+        # Integrating over an arm that is far less sure than the other would be all but a step.
         arms.reverse()
         rule = design.rule.with_arms_swapped()
         design = replace(design, rule=rule, treated=arms[0][0], control=arms[1][0])

@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 from powerprior.analysis.rules import Rule
 from powerprior.design import operating
 from powerprior.design.envelopes import Truths
+from powerprior.design.scan import first_above
 from powerprior.design.trial import Arm, Design, measures_exposure
 from powerprior.errors import NoAnswer, OutOfRange, WrongKind
 from powerprior.numerics.arrays import Floats
 from powerprior.numerics.domains import LEVEL, MAX_ARM_SIZE, Domain
-from powerprior.numerics.scan import first_above
 from powerprior.numerics.threads import on_one_thread
 from powerprior.priors.protocol import Prior
 
