@@ -120,6 +120,17 @@ def test_gaps_are_allowed_for_with_a_normal_endpoint():
     assert pp.power(design, 0.5) == pytest.approx(expected, abs=2e-5)
 
 
+def test_a_kink_just_beside_a_knot_is_not_missed():
+    rule = pp.empirical_bayes_prior((0.7173, 0.01), pp.normal(0, 10))
+    design = pp.Design(pp.Rule("less"), pp.Arm(1, pp.normal(0, 2)), pp.Arm(1, rule), 0.5)
+    means = np.linspace(-4, 4.5, 8501)
+    needed = pp.boundary(design, means)["treated_mean"]
+    expected = np.trapezoid(
+        stats.norm.pdf(means, 0.2, 0.5) * stats.norm.cdf(needed, -1, 0.5), means
+    )
+    assert pp.power(design, -1, 0.2) == pytest.approx(expected, abs=3e-7)
+
+
 @pytest.mark.parametrize("n_c", [0, 20])
 def test_normal_design_has_a_closed_form(n_c):
     design = pp.Design(

@@ -46,7 +46,7 @@ class _NormalOutcomes(Outcomes):
             return np.moveaxis(terms, -2, 0)
 
         knots = knots_between(*self.span, self._knots(), self.change_points)
-        return integrate(weighted, knots, floor=0.1 * self.slack).reshape(*stack, -1)
+        return integrate(weighted, knots, 0.1 * self.slack, may_kink=True).reshape(*stack, -1)
 
     def _knots(self) -> Floats:
         """On lattices that nest, and so close that a panel seldom needs splitting."""

@@ -15,6 +15,16 @@ _NODES, _WEIGHTS = (_NODES + 1) / 2, _WEIGHTS / 2
 _PROJECTIONS = np.vstack(
     [_WEIGHTS, (2 * _ORDER - 2) * _WEIGHTS * legendre.legvander(2 * _NODES - 1, _ORDER - 1).T[-2:]]
 )
+# A kink between a panel's end and its first node would go unseen. So the ends can be sampled too,
+# and what the nodes' polynomial misses there, over that gap, is two more errors.
+_ENDS = np.array([1e-7, 1 - 1e-7])
+_AT_THE_ENDS = np.linalg.solve(
+    *(legendre.legvander(2 * each - 1, _ORDER - 1).T for each in (_NODES, _ENDS))
+).T
+_WITH_ENDS = (
+    np.append(_NODES, _ENDS),
+    np.block([[_PROJECTIONS, np.zeros((3, 2))], [_NODES[0] * np.c_[_AT_THE_ENDS, -np.eye(2)]]]),
+)
 # The rule is exact to twice the degree of those coefficients, so its error is far below this.
 _TOLERANCE = 2e-9
 _MAX_PANELS = 20_000
@@ -32,18 +42,22 @@ def panel_rule(knots: Floats) -> tuple[Floats, Floats]:
     return (knots[:-1, None] + widths * _NODES).ravel(), (widths * _WEIGHTS).ravel()
 
 
-def integrate(integrand: Callable[[Floats], Floats], knots: Floats, floor: float = 0.0) -> Floats:
+def integrate(
+    integrand: Callable[[Floats], Floats], knots: Floats, floor: float = 0.0, may_kink: bool = False
+) -> Floats:
     """The integral across `knots`, splitting each panel that the rule does not resolve.
 
     `integrand` maps a column of points to a column for each integral wanted. The error is relative,
-    or relative to `floor` where the integral is smaller than that.
+    or relative to `floor` where the integral is smaller than that. `may_kink` says that it may
+    bend sharply, or jump, away from the knots.
     """
+    nodes, projections = _WITH_ENDS if may_kink else (_NODES, _PROJECTIONS)
     starts, widths = knots[:-1], knots[1:] - knots[:-1]
     settled: Floats | float = 0.0
     for _ in range(_MAX_ROUNDS):
-        points = starts[:, None] + widths[:, None] * _NODES
-        values = integrand(points.reshape(-1, 1)).reshape(len(starts), _ORDER, -1)
-        projected = (_PROJECTIONS @ values) * widths[:, None, None]
+        points = starts[:, None] + widths[:, None] * nodes
+        values = integrand(points.reshape(-1, 1)).reshape(len(starts), len(nodes), -1)
+        projected = (projections @ values) * widths[:, None, None]
         total: Floats = settled + projected[:, 0].sum(axis=0)
         errors = np.abs(projected[:, 1:]) / np.maximum(np.abs(total), max(floor, 1e-290))
         if greatest(errors) <= _TOLERANCE:

@@ -30,9 +30,12 @@ class EmpiricalBayes(DiscountRule):
     label = "empirical Bayes"
 
     def change_points(self, standard_error: float) -> Floats:
-        """Where the discount leaves 1, under a vague baseline prior."""
-        reach = math.hypot(self.n_hist, standard_error)
-        return np.array([self.y_hist - reach, self.y_hist + reach])
+        """Where the discount leaves 0 or 1: the fit's slope there is a quadratic in the result."""
+        ends = self.initial.components.update(self.history * np.array([0.0, 1.0]))
+        predictive = ends.variance + standard_error**2
+        half_sum = (self.y_hist - ends.mean) * predictive / ends.variance
+        far = half_sum + np.copysign(np.sqrt(half_sum**2 + predictive), half_sum)
+        return np.ravel(ends.mean + np.array([far, -predictive / far]))
 
     def discounts(self, evidence: Evidence) -> Floats:
         """A grid in log discount finds the highest mode, and Newton's method its top."""
