@@ -12,14 +12,13 @@ superior <- decision2S(0.975, 0, lower.tail = FALSE)
 
 # Each job builds its arguments, and returns the part that is timed.
 jobs <- list(
-  summary = function(y, n, y_hist, n_hist) {
+  summary = function(y, n, y_hist, n_hist, slice_width, burn_in) {
     history <- cbind(y_hist, n_hist)
-    # The default 10,000 draws give two decimals. A slice that spans every discount needs almost no
-    # burn-in, and takes about half the time of the default width.
+    # Its default 10,000 draws give only two decimals, so fewer would not be the same answer.
     function() {
       fit <- two.grp.random.a0(
         "Bernoulli", y, n,
-        historical = history, slice.widths = 100, nMC = 10000, nBI = 10
+        historical = history, slice.widths = slice_width, nMC = 10000, nBI = burn_in
       )
       draws <- fit$posterior.samples[["posterior samples of mu_c"]]
       c(mean(draws), sd(draws), quantile(draws, c(0.5, 0.025, 0.975), names = FALSE))

@@ -55,6 +55,12 @@ def peer_jobs(t: DrawnTrial) -> list[PeerJob]:
     """`t` is a small trial: one historical study, and a robust prior of two components."""
     arms = {"treated": t.treated, "control": t.posterior}
 
+    def summary_job(label: str, goal: float | None, **sampler: float) -> PeerJob:
+        formula = PP.SUMMARY(PP.RANDOM_POSTERIOR(*t.data))
+        inputs = dict(zip(("y", "n", "y_hist", "n_hist"), t.data, strict=True)) | sampler
+        peer = "BayesPPD `two.grp.random.a0`"
+        return PeerJob(label, goal, formula, peer, "summary", inputs, tolerance=0.01)
+
     def curve(controls: int, vague: SheetTable, prior: SheetTable, **sigma: float) -> dict:
         """In the order of PP_POWER's arguments."""
         treated = {"true_t": t.curve_t, "n_t": 2 * controls, "prior_t": vague}
@@ -65,15 +71,9 @@ def peer_jobs(t: DrawnTrial) -> list[PeerJob]:
         return PeerJob(label, goal, formula, "RBesT `oc2S`", name, inputs)
 
     return [
-        PeerJob(
-            "Random-discount summary",
-            25,
-            PP.SUMMARY(PP.RANDOM_POSTERIOR(*t.data)),
-            "BayesPPD `two.grp.random.a0`",
-            "summary",
-            dict(zip(("y", "n", "y_hist", "n_hist"), t.data, strict=True)),
-            tolerance=0.01,
-        ),
+        # A slice that spans every discount needs almost no burn-in, and gives the same answer.
+        summary_job("Random-discount summary", 25, slice_width=100, burn_in=10),
+        summary_job("  with BayesPPD's defaults", None, slice_width=0.1, burn_in=250),
         PeerJob(
             "Mixture quantile",
             3,

@@ -213,7 +213,8 @@ def _lower_tail(alpha: Floats, beta: Floats, z: Floats) -> Floats:
         below = at_edge * np.exp(alpha * np.minimum(beyond, 0))
         return np.asarray(below - outer * np.expm1(-beta * np.maximum(beyond, 0)))
     tails: Floats = np.asarray(special.betainc(alpha, beta, special.expit(z)), float)
-    if highest > _NEAR_ONE:
+    # With beta at 1 or more, rounding x moves the tail by at most alpha of its own last digits.
+    if highest > _NEAR_ONE and (least(beta) < 1 or greatest(alpha) > 1000):
         near_one, rest = z > _NEAR_ONE, special.expit(-z)
         above = special.betainc(beta, alpha, rest, out=np.zeros(tails.shape), where=near_one)
         np.subtract(1, above, out=tails, where=near_one)

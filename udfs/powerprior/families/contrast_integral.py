@@ -51,11 +51,12 @@ class ContrastIntegral:
         def other_tail(z: Floats) -> Floats:
             return own_tail(self._rivals.offset(z, self._contrast, shift), upper)
 
-        def integrand(z: Floats) -> Floats:
-            densities = np.exp(self._rival_column.log_density(z.T))
+        def integrand(column: Floats) -> Floats:
+            z = column.ravel()
+            densities = np.exp(self._rival_column.log_density(z))
             if self._weights is not None:
-                densities = self._weights.dot(densities)[None]
-            return densities.T * other_tail(z)
+                densities = self._weights.dot(densities)
+            return (densities * other_tail(z)).T
 
         if self._is_deep and self._weights is not None:
             masses = Tails(self._weights, self._rivals).exact(knots, not upper)

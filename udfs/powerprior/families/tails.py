@@ -34,7 +34,7 @@ class Tails:
         self._weights, self._components = weights, components
 
     def exact(self, z: Floats, upper: bool) -> Floats:
-        tails: Floats = self._components.tail(z[..., None], upper).dot(self._weights)
+        tails: Floats = self._components.tail(z[:, None], upper).dot(self._weights)
         return tails
 
     def quick(self, z: Floats, upper: bool) -> Floats:
