@@ -17,7 +17,7 @@ _INTEGRAL = chebyshev.chebint(np.linalg.inv(chebyshev.chebvander(_NODES, _ORDER 
 _POWERS = np.eye(_ORDER + 1)
 for _degree in range(2, _ORDER + 1):
     _POWERS[_degree] = 2 * np.roll(_POWERS[_degree - 1], 1) - _POWERS[_degree - 2]
-_TOLERANCE = 1e-11
+_TOLERANCE = 1e-12
 
 
 class Antiderivative:
@@ -51,8 +51,8 @@ def antiderivative(
 ) -> Antiderivative | None:
     """`start` plus the integral of a positive function from the first knot.
 
-    It is good to eleven digits of its value, or of `floor` where that is larger. None if the panels
-    are too wide for that.
+    It is good to about twelve digits of its value, or of `floor` where that is larger. None if the
+    panels are too wide for that.
     """
     radii = (knots[1:] - knots[:-1])[:, None] / 2
     points = knots[:-1, None] + radii * (1 + _NODES)

@@ -23,7 +23,7 @@ def invert(
     """The quantile of a distribution known by `tail(x, upper)` and roughly by centre and scale.
 
     On the probit scale the nearer tail is almost a straight line, so a polynomial through the last
-    few points foretells the root, commonly to twelve digits of `unit` after four or five. Steps
+    few points foretells the root, commonly to eleven digits of `unit` after four or five. Steps
     stay inside a bracket that only shrinks.
     """
     upper = p > 0.5
@@ -31,8 +31,7 @@ def invert(
     x = centre + sign * scale * target
     low, high = -math.inf, math.inf
     stride = earlier_step = last_step = scale
-    gaps: list[float] = []  # newest first
-    differences: list[float] = []  # divided differences of x in the gap, from the newest point
+    curve = _InverseCurve()
     for _ in range(_MAX_STEPS):
         gap = sign * (float(special.ndtri(min(max(tail(x, upper), 0.0), 1.0))) - target)
         if gap == 0:
@@ -40,19 +39,9 @@ def invert(
         low, high = (x, high) if gap < 0 else (low, x)
         tolerance = 1e-12 * unit + 1e-15 * abs(x)
 
-        if gap in gaps or math.isinf(gap):  # where the tail is flat, start afresh
-            gaps, differences = [], []
-        step, last_term, factor, newer = 0.0, math.inf, -gap, [x]
-        for old_gap, older in zip(gaps, differences, strict=True):
-            newer.append((newer[-1] - older) / (gap - old_gap))
-            last_term = newer[-1] * factor
-            step, factor = step + last_term, -factor * old_gap
-        if abs(last_term) < 10 * tolerance and abs(gap) < 1e-6:
+        step, error = curve.step_to_zero(x, gap, slope=stride)
+        if error < 10 * tolerance and abs(gap) < 1e-6:
             return min(max(x + step, low), high)
-        if not gaps:
-            step = -gap * stride
-        if math.isfinite(gap):
-            gaps, differences = [gap, *gaps[:3]], newer[:4]
 
         if math.isinf(high - low):
             stride *= 3
@@ -65,6 +54,33 @@ def invert(
         earlier_step, last_step = last_step, abs(step)
         x += step
     raise Inaccurate(f"The quantile at {p:g} could not be found accurately.")
+
+
+class _InverseCurve:
+    """x as a polynomial in the gap, through the last five points, in Newton's form."""
+
+    def __init__(self) -> None:
+        self._gaps: list[float] = []  # newest first
+        self._differences: list[float] = []
+
+    def step_to_zero(self, x: float, gap: float, slope: float) -> tuple[float, float]:
+        """Add a point: the step from it to the root, and its error. A lone point uses `slope`."""
+        if gap in self._gaps or math.isinf(gap):  # where the tail is flat, start afresh
+            self._gaps, self._differences = [], []
+        step, term, factor, nearness, differences = 0.0, math.inf, -gap, 1.0, [x]
+        for old_gap, older in zip(self._gaps, self._differences, strict=True):
+            differences.append((differences[-1] - older) / (gap - old_gap))
+            term = differences[-1] * factor
+            step += term
+            factor *= -old_gap
+            if abs(old_gap) < 1:
+                nearness *= old_gap
+        if math.isfinite(gap):
+            self._gaps, self._differences = [gap, *self._gaps[:3]], differences[:4]
+        if len(differences) == 1:
+            return -gap * slope, math.inf
+        # The last term can be small by chance, so the points themselves must also be near.
+        return step, max(abs(term), abs(step * nearness) / 10)
 
 
 def crossings(function: Callable[[Floats, Floats], Floats], grid: Floats, values: Floats) -> Floats:
