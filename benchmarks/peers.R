@@ -54,9 +54,12 @@ jobs <- list(
 fastest <- function(calculate, budget) {
   times <- c()
   while (length(times) < 2 || sum(times) < budget) {
+    cpu_start <- proc.time()
     start <- Sys.time()
     answer <- calculate()
-    times <- c(times, as.double(Sys.time()) - as.double(start))
+    elapsed <- as.double(Sys.time()) - as.double(start)
+    # Waiting for a busy machine must not count against the peer. CPU time is in whole milliseconds.
+    times <- c(times, min(elapsed, sum((proc.time() - cpu_start)[1:2]) + 0.002))
   }
   list(seconds = min(times), answer = answer)
 }
