@@ -6,13 +6,14 @@ Each side repeats a job and keeps its best time. `peers.R` has the peers' calls 
 import json
 import shutil
 import subprocess
+import timeit
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks import interfaces
 from benchmarks.formulas import PP, Call, SheetTable
 from benchmarks.trials import DrawnTrial
+from powerprior.design.counts import shared_boundary
 
 _SCRIPT = Path(__file__).with_suffix(".R")
 _BUDGET = 0.2  # seconds of repeats, for each input on each side
@@ -130,7 +131,9 @@ def compare(draws: Sequence[PeerJob]) -> Iterator[SideBySide]:
 
 
 def _fastest(formula: Call) -> float:
-    calculate, times = formula.in_cell_layer(), []
-    while len(times) < 2 or sum(times) < _BUDGET:
-        times.append(interfaces.median_seconds([calculate]))
+    timer, times = timeit.Timer(formula.in_cell_layer(), setup=shared_boundary.cache_clear), []
+    spent = 0.0
+    while len(times) < 2 or spent < _BUDGET:
+        times.append(timer.timeit(1))
+        spent += times[-1]
     return min(times)

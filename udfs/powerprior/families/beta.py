@@ -204,8 +204,8 @@ class Beta(CountFamily):
 
 
 def _lower_tail(alpha: Floats, beta: Floats, z: Floats) -> Floats:
-    lowest, highest = least(z), greatest(z)
-    if max(-lowest, highest) > LINK_EDGE:
+    highest = greatest(z)
+    if max(-least(z), highest) > LINK_EDGE and greatest(np.abs(z[np.isfinite(z)])) > LINK_EDGE:
         # A shape of 0.001 puts half the mass beyond the edge, where the tail is a pure power.
         inside = np.clip(z, -LINK_EDGE, LINK_EDGE)
         at_edge, beyond = _lower_tail(alpha, beta, inside), z - inside
