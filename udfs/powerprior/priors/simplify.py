@@ -1,6 +1,8 @@
 """A short mixture to print in a protocol, and how far it is from the one that it stands for."""
 
 from collections.abc import Iterator
+from functools import lru_cache
+from operator import itemgetter
 
 import numpy as np
 from numpy.polynomial import legendre
@@ -18,6 +20,7 @@ from powerprior.numerics.threads import on_one_thread
 _ROWS = Domain(1, 12, "Enter a whole number of rows from 1 to 12.", whole=True)
 _LIGHTEST = 1e-10
 _NUDGE = 1e-6
+_NUDGES = _NUDGE * np.eye(2, 3, 1)[..., None, None]  # none, of the modes, and of the precisions
 
 
 @on_one_thread
@@ -28,25 +31,11 @@ def simplify(distribution: Mixture, rows: float) -> Mixture:
 
     The search is local, from several starts. A table that is short enough is returned as it is.
     """
-    from scipy.optimize import leastsq  # slow to load, and most formulas never need it
-
     if len(distribution) <= (count := int(_ROWS.check("rows", rows))):
         return distribution
     fit = _HellingerFit(distribution.without_light_rows(_LIGHTEST), count)
-    found = [
-        leastsq(
-            fit.residuals,
-            start,
-            Dfun=fit.jacobian,
-            full_output=True,
-            ftol=1e-6,
-            maxfev=200,
-            factor=1,
-            diag=np.ones_like(start),
-        )[0]
-        for start in fit.starts()
-    ]
-    weights, components = fit.mixture(min(found, key=fit.distance))
+    best = min(map(fit.refined, fit.starts()), key=itemgetter(0))[1].reshape(3, -1)
+    weights, components = shares(best[0]), fit.components(*best[1:])
     order = np.argsort(-weights)
     return Mixture(weights[order], components[order])
 
@@ -91,7 +80,7 @@ class _HellingerFit:
         self._target, self._count = target, count
         z, widths = _rule(target.components, 6)
         masses = np.exp(target.log_density(z)) * widths
-        self._z, self._widths, self._roots = z[:, None], widths, np.sqrt(masses)
+        self._z, self._widths, self._roots = z, widths, np.sqrt(masses)
         self._cumulative = np.cumsum(masses) - masses / 2
         low, self._centre, high = self._quantiles(np.array([0.16, 0.5, 0.84]))
         self._scale = (high - low) / 2
@@ -113,46 +102,68 @@ class _HellingerFit:
             spread = target.components[heaviest].spread
             yield self._packed(target.log_weights[heaviest], spread.centre, spread.scale)
 
-    def mixture(self, packed: Floats) -> tuple[Floats, Family]:
-        log_weights, modes, log_precisions = packed.reshape(3, -1)
+    def components(self, modes: Floats, log_precisions: Floats) -> Family:
         family = self._target.family
         z = self._centre + self._scale * modes
-        precisions = np.exp(np.clip(log_precisions, -40, 40)) / self._scale**2
+        precisions = np.exp(log_precisions.clip(-40, 40)) / self._scale**2
         if family is Normal:
-            return shares(log_weights), Normal.kernel(z, precisions)
+            return Normal.kernel(z, precisions)
         limit = 50 if family is Beta else 100
-        first, second = family.kernel(np.clip(z, -limit, limit), precisions).parameters
+        parameters = family.kernel(z.clip(-limit, limit), precisions).parameters
         domains = family.domains.values()
-        inside = (
-            np.clip(x, d.low, d.high * 0.9) for x, d in zip((first, second), domains, strict=True)
+        return family(
+            *(x.clip(d.low, d.high * 0.9) for x, d in zip(parameters, domains, strict=True))
         )
-        return shares(log_weights), family(*inside)
 
-    def residuals(self, packed: Floats) -> Floats:
-        """The last two fix the weights' free constant, and count the mass that is off the grid."""
-        weights, components = self.mixture(packed)
-        masses = np.exp(components.log_density(self._z)) @ weights * self._widths
-        extra = 1e-3 * packed[: self._count].sum(), 1 - masses.sum()
-        return np.append(np.sqrt(masses) - self._roots, extra)
+    def refined(self, packed: Floats) -> tuple[float, Floats]:
+        """A local minimum and its place, by the Levenberg-Marquardt method."""
+        from scipy.optimize import leastsq  # slow to load, and most formulas never need it
 
-    def distance(self, packed: Floats) -> float:
-        return float((self.residuals(packed) ** 2).sum())
+        @lru_cache(1)
+        def at(place: bytes) -> tuple[Floats, Floats]:
+            return self._linearised(np.frombuffer(place))
 
-    def jacobian(self, packed: Floats) -> Floats:
-        weights, components = self.mixture(packed)
-        logs = components.log_density(self._z)
-        parts = np.exp(logs) * weights * self._widths[:, None]
-        masses = parts.sum(axis=1, keepdims=True)
-        blocks, columns = np.arange(len(packed)) // self._count, [parts - masses * weights]
-        for block in (1, 2):  # a row depends on its own parameters alone, so one nudge does all
-            nudged = self.mixture(packed + _NUDGE * (blocks == block))[1]
-            columns.append(parts * (nudged.log_density(self._z) - logs) / _NUDGE)
-        slopes = np.hstack(columns)
-        of_roots = slopes / (2 * np.sqrt(masses) + 1e-150)
-        return np.vstack([of_roots, 1e-3 * (blocks == 0), -slopes.sum(axis=0)])
+        def residuals(x: Floats) -> Floats:
+            return at(x.tobytes())[0].copy()
+
+        def slopes(x: Floats) -> Floats:
+            return at(x.tobytes())[1].copy()
+
+        found, _, details, *_ = leastsq(
+            residuals,
+            packed,
+            Dfun=slopes,
+            col_deriv=True,
+            full_output=True,
+            ftol=1e-6,
+            maxfev=200,
+            factor=1,
+            diag=np.ones_like(packed),
+        )
+        return float(details["fvec"] @ details["fvec"]), found
+
+    def _linearised(self, packed: Floats) -> tuple[Floats, Floats]:
+        """The residuals, and a row of their slopes for each parameter.
+
+        The last two fix the weights' free constant, and count the mass that is off the grid.
+        """
+        log_weights, *shapes = packed.reshape(3, -1, 1)
+        # A row depends on its own parameters alone, so one nudge does for every row.
+        logs = self.components(*(np.array(shapes)[:, None] + _NUDGES)).log_density(self._z)
+        weights = shares(log_weights.T).T
+        parts = np.exp(logs[0]) * weights * self._widths
+        masses = parts.sum(axis=0)
+        slopes = np.vstack([parts - masses * weights, *(parts * (logs[1:] - logs[0]) / _NUDGE)])
+        roots, of_weights = np.sqrt(masses), np.arange(len(packed)) < self._count
+        return (
+            np.append(roots - self._roots, [1e-3 * log_weights.sum(), 1 - masses.sum()]),
+            np.column_stack(
+                [slopes / (2 * roots + 1e-150), 1e-3 * of_weights, -slopes.sum(axis=1)]
+            ),
+        )
 
     def _quantiles(self, p: Floats) -> Floats:
-        return np.asarray(np.interp(p, self._cumulative, self._z[:, 0]))
+        return np.asarray(np.interp(p, self._cumulative, self._z))
 
     def _packed(self, log_weights: Floats, modes: Floats, sds: Floats) -> Floats:
         scaled = (modes - self._centre) / self._scale, -2 * np.log(sds / self._scale)
