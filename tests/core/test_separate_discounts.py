@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import powerprior as pp
 import powerprior_udfs as udfs
@@ -31,6 +32,20 @@ def test_against_every_combination(history, shapes, endpoint, initial, current):
             x = np.clip(x, 1e-9, 1 - 1e-9 if endpoint == "binary" else None)
         assert table.cdf(x) == pytest.approx(grid.cdf(x), abs=1e-6)
     assert pp.separate_discounts(current, *model) == pytest.approx(after.mean_discounts, abs=1e-6)
+
+
+def test_as_many_studies_as_are_allowed_agree_with_a_sample_of_their_discounts():
+    rng = np.random.default_rng(1)
+    errors = rng.uniform(0.5, 1.5, 1000)
+    estimates = rng.normal(0, np.hypot(errors, 1))
+    weights = stats.qmc.Sobol(1000, seed=rng).random(4096) / errors**2
+    precisions = weights.sum(axis=1) + 1 / 100**2
+    each = stats.norm(weights @ estimates / precisions, precisions**-0.5)
+    history = list(zip(estimates, errors, strict=True))
+    found = pp.separate_posterior((0.5, 0.5), history, initial=pp.normal(0, 100))
+    fits = stats.norm.pdf(0.5, each.mean(), np.hypot(each.std(), 0.5))
+    means = (precisions * each.mean() + 0.5 / 0.5**2) / (precisions + 1 / 0.5**2)
+    assert found.mean == pytest.approx(np.average(means, weights=fits), abs=2e-5)
 
 
 def test_the_discounts_line_up_beside_the_studies():

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from powerprior.errors import Inaccurate
-from powerprior.numerics.arrays import Floats, batches, log_sum
-from powerprior.priors.separate_discounts.contours import Contour
+from powerprior.numerics.arrays import Floats, batches, log_sum, shares
+from powerprior.priors.separate_discounts.contours import Complexes, Contour
 from powerprior.priors.separate_discounts.model import SeparateModel
 
 TOO_FAR_APART = (
@@ -21,7 +21,10 @@ _MOST_CELLS = 10_000_000
 _BATCH_CELLS = 40_000
 # A contour is shared among neighbouring points while cancellation costs them under three digits.
 _SHARING_LOSS = 7.0
-_STRETCHES = np.linspace(-40, 20, 200)
+_NEGLIGIBLE = 40.0  # a fall in the log integrand that leaves less than rounding does
+_STRIDE = 6
+# Averages have a kink at 0, which must be a node: the errors of many studies add up.
+_STRETCHES = np.linspace(-40, 20, 199)
 
 
 class Values(NamedTuple):
@@ -100,10 +103,14 @@ class SeparateDensity:
     def _sums(self, z: Floats, contour: Contour, step: float, with_discounts: bool) -> _Sums:
         model = self._model
         discounts, weights = model.discount_rule
-        cells = len(model.estimates) * len(discounts) * contour.length / step
-        self._spend(cells * (len(z) + 100) if cells < _MOST_CELLS else math.inf)
+        cells_a_node = len(model.estimates) * len(discounts)
+        self._spend_on(cells_a_node * contour.length / step / _STRIDE, 2)
         falls, slopes = contour.along(np.arange(step / 2, contour.length, step))
-        factors = contour.linear_factors
+        gains = model.log_likelihood(model.terms, z)
+        gains -= model.log_likelihood(model.terms, np.array([contour.crossing]))
+        reach = self._reach(gains, falls, slopes)
+        falls, slopes, factors = falls[:, :reach], slopes[:reach], contour.linear_factors
+        self._spend_on(cells_a_node * len(slopes), len(z))
 
         # Each study's average over its discount is a product of matrices: z by d, and d by u.
         waves = discounts[:, None] * falls[:-1, None]
@@ -111,8 +118,6 @@ class SeparateDensity:
         np.exp(waves, out=waves, where=~faint)
         waves[faint] = 1e-30
         powers = discounts ** np.arange(2 + with_discounts)[:, None]
-        gains = model.log_likelihood(model.terms, z)
-        gains -= model.log_likelihood(model.terms, np.array([contour.crossing]))
         common = np.exp(falls[-1]) * slopes * step
 
         scales, (totals, coarse, rounding) = gains[-1].copy(), np.empty((3, len(z)))
@@ -138,6 +143,23 @@ class SeparateDensity:
                 spreads = factors[:-1, None, None] * (second[0] / plain - first * first)
                 means[:, part] = (terms * first + product * spreads).imag.sum(axis=2)
         return _Sums(scales, totals, coarse, rounding, means)
+
+    def _reach(self, gains: Floats, falls: Complexes, slopes: Complexes) -> int:
+        """How many of a contour's nodes matter: with many studies, only the first few.
+
+        A study's average is at most that of its modulus, which is monotone in the gain.
+        """
+        discounts, weights = self._model.discount_rule
+        extremes = np.column_stack([gains[:-1].min(axis=1), gains[:-1].max(axis=1)])
+        tilted = shares(np.log(weights) + extremes[..., None] * discounts)
+        sampled = falls.real[:, ::_STRIDE]
+        moduli = np.exp(np.clip(discounts[:, None] * sampled[:-1, None], -200, 700))
+        bounds = np.log((tilted @ moduli).max(axis=1)).sum(axis=0)
+        bounds += sampled[-1] + np.log(np.abs(slopes[::_STRIDE] / slopes[0]))
+        return _STRIDE * (int(np.flatnonzero(bounds > -_NEGLIGIBLE).max(initial=0)) + 1)
+
+    def _spend_on(self, cells: float, points: int) -> None:
+        self._spend(cells * (points + 100) if cells < _MOST_CELLS else math.inf)
 
     def _spend(self, work: float) -> None:
         self._work += work
