@@ -7,7 +7,7 @@ from powerprior.families import Beta
 from powerprior.families.base import CountFamily
 from powerprior.families.mixture import Mixture
 from powerprior.families.panels import own_knots
-from powerprior.numerics.arrays import Floats, shares
+from powerprior.numerics.arrays import Floats, batches, shares
 from powerprior.numerics.quadrature import integrate, knots_between
 
 # Between shapes just above 1 the integrand decays very slowly, so its ends lie far out.
@@ -18,6 +18,7 @@ _EVERYWHERE = np.array([[-np.inf], [np.inf]])
 _CUT_SHORT = 20.0
 _MARGINS = np.array([3.5, 4.5, 5.5])
 _MOST_LEFT_OUT = 0.01
+_BATCH_CELLS = 15_000  # few enough to stay in the processor's cache
 
 
 def information_ratio(mixture: Mixture, natural: bool) -> float:
@@ -74,13 +75,19 @@ def _within(ends: Floats, mixture: Mixture, natural: bool) -> Floats:
                 'method "moment".'
             )
 
-    def lost(z: Floats) -> Floats:
+    def loss_at(z: Floats) -> Floats:
         logs = mixture.log_weights + parts.log_density(z)
         scores = parts.score(z)
         scores = scores - np.take_along_axis(scores, logs.argmax(axis=1, keepdims=True), axis=1)
         gaps = scores - (shares(logs) * scores).sum(axis=1, keepdims=True)
         with np.errstate(divide="ignore"):  # in logs, as a shape below 1 has an unbounded density
-            loss = np.exp(logs - parts.log_jacobian(z) + np.log(gaps**2)).sum(axis=1)
+            loss: Floats = np.exp(logs - parts.log_jacobian(z) + np.log(gaps**2)).sum(axis=1)
+        return loss
+
+    def lost(z: Floats) -> Floats:
+        loss = np.concatenate(
+            [loss_at(z[x]) for x in batches(len(z), _BATCH_CELLS // len(mixture))]
+        )
         return np.where((z > ends[0]) & (z < ends[1]), loss[:, None], 0.0)
 
     weights = mixture.weights[None]
