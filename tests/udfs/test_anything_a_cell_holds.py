@@ -64,6 +64,7 @@ PROBABILITIES = {
     "PP_INTERIM_CHANCE",
 }
 ADAPTIVE = [udfs.PP_EB_PRIOR, udfs.PP_SAM_PRIOR, udfs.PP_TEST_THEN_POOL, udfs.PP_DISCOUNT_FUNCTION]
+FITTED = [udfs.PP_MAP_PRIOR, udfs.PP_SEPARATE_PRIOR]
 SEARCHES = {"PP_SAMPLE_SIZE", "PP_MAX_DISCOUNT"}
 
 
@@ -73,6 +74,7 @@ class Sheet:
     def __init__(self, seed):
         self.draw = random.Random(seed)
         self.headings = self.draw.choice([("alpha", "beta"), ("mean", "sd"), ("shape", "rate")])
+        self.studies = self.draw.choice([1, 1, 2, 3])
 
     def number(self, *usual):
         return self.draw.choice(EDGES if self.draw.random() < 0.12 else usual)
@@ -94,6 +96,8 @@ class Sheet:
                 return self.table(1)
             case "prior" | "prior_t" | "prior_c" if self.draw.random() < 0.2:
                 return self.call(choose(ADAPTIVE))
+            case "dist" | "prior" | "prior_c" | "informative" if self.draw.random() < 0.1:
+                return self.call(choose(FITTED))
             case (
                 "dist" | "prior" | "prior_t" | "prior_c" | "treated" | "control" | "informative"
                 | "vague" | "posterior" | "reference" | "design_t" | "design_c" | "other"
@@ -133,9 +137,15 @@ class Sheet:
                 return choose([None, "elir"])
             case "name":
                 return choose(["PP_BETA", "PP_CHECK", "PP_NOTHING"])
-            case "y" | "y_hist" | "y_t" | "y_c":
+            case "y_hist" | "n_hist":
+                return [self.argument(name[0]) for _ in range(self.studies)]
+            case "values":
+                return [self.number(0.05, 0.3), self.number(0.5, 0.9)]
+            case "p":
+                return [self.number(0.05, 0.3), self.number(0.9)]
+            case "y" | "y_t" | "y_c":
                 return self.number(0.0, 3.0, 12.0)
-            case "n" | "n_hist" | "n_t" | "n_c":
+            case "n" | "n_t" | "n_c":
                 return self.number(12.0, 25.0)
             case "threshold" | "level" | "power":
                 return self.number(0.6, 0.8)
