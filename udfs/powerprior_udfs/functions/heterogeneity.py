@@ -71,11 +71,11 @@ def PP_MAP_PRIOR(
     """The meta-analytic predictive (MAP) prior: what history predicts for a new study.
 
     The studies' logits, log rates or means scatter normally, with an SD of tau. Nothing is
-    simulated. Probabilities from the table are within 1e-6 of the model's, before and after an
-    update. It has about 100 rows, and the number changes with the inputs, so nest the call or refer
-    to the whole spill, `guard` column included. That column lets other functions refuse data that
-    lie too far away for the table, and a mean or variance that is infinite in the model: for a
-    rate, the variance when `tau_scale` is above 0.5 and the mean when it is above 1.
+    simulated. Probabilities from the table are within about 1e-6 of the model's, before and after
+    an update. It has up to some hundreds of rows, and the number changes with the inputs, so nest
+    the call or refer to the whole spill, `guard` column included. That column lets other functions
+    refuse data that lie too far away for the table, and a mean or variance that is infinite in the
+    model: for a rate, the variance when `tau_scale` is above 0.5 and the mean when it is above 1.
     """
     return write_distribution(
         pp.map_prior(studies(y_hist, n_hist), tau_scale, endpoint, mean_prior)
@@ -171,7 +171,7 @@ def PP_SEPARATE_PRIOR(
 ) -> Rows:
     """The normalised power prior in which each study has a random discount of its own.
 
-    Probabilities from the table are within 1e-6 of the model's. Refer to the whole spill: its
+    Probabilities from the table are within about 1e-6 of the model's. Refer to the whole spill: its
     `guard` column lets an update refuse data that lie too far away for the table, and
     `PP_SEPARATE_POSTERIOR` then gives the answer. It takes up to 1,000 studies, and may refuse
     large ones that disagree by dozens of standard errors. One study gives `PP_RANDOM_PRIOR`.
