@@ -8,7 +8,7 @@ are accumulated along the grid, and one matrix product then gives every pair's p
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -20,14 +20,14 @@ from powerprior.families import Beta
 from powerprior.families.base import Contrast, CountFamily, Evidence, Family
 from powerprior.families.mixture import Adaptation, Mixture
 from powerprior.families.panels import DEPTH, extent
-from powerprior.numerics.arrays import Floats, log_sum
+from powerprior.numerics.arrays import Floats, greatest, least, log_sum
 from powerprior.numerics.quadrature import panel_rule
 
 _ALL = slice(None)
 _LIGHTEST = 1e-15
 # A panel spans this many times the finest detail near it, which is good to about 1e-12. Away from
 # the posteriors, it may span this many times its distance from them.
-_DETAILS_PER_PANEL = 7.0
+_DETAILS_PER_PANEL = 8.0
 _WIDENING = 1.1
 _FEW_FEATURES = 100
 # Past this, a likelihood's terms are too large to be added up without losing digits.
@@ -168,21 +168,28 @@ def _knots(*features: _Features) -> Floats:
         places = np.rint(centres / np.exp2(grades / 4 + 1))
         _, kept = np.unique(places * 1024 + grades, return_index=True)
         centres, details = centres[kept], details[kept]
-    # Each feature asks for a width at ever farther points, and a width may grow only so fast.
-    rungs = 2.5 * 2.0 ** np.arange(math.log2((high - low) / details.max()))
-    rungs = np.concatenate([-rungs, [0], rungs])
-    points = np.append(centres[:, None] + details[:, None] * rungs, [low, high])
-    wanted = details[:, None] * np.maximum(_WIDENING * np.abs(rungs), _DETAILS_PER_PANEL)
-    order = np.argsort(points)
-    points, widths = points[order], np.append(wanted, [np.inf, np.inf])[order]
+    # Each feature asks for widths at points that reach past both ends. A width grows only so fast.
+    rungs, spans = _ladder(math.ceil(math.log2((high - low) / least(details))))
+    points = (centres[:, None] + details[:, None] * rungs).ravel()
+    order = points.argsort()
+    points, widths = points[order], (details[:, None] * spans).ravel()[order]
     rise = _WIDENING * points
     from_below = np.minimum.accumulate(widths - rise) + rise
     from_above = np.minimum.accumulate((widths + rise)[::-1])[::-1] - rise
     widths = np.minimum(from_below, from_above)
-    points = np.clip(points, low, high)
-    panels = np.append(0, np.cumsum(np.diff(points) / np.sqrt(widths[1:] * widths[:-1])))
+    points = np.minimum(np.maximum(points, low), high)
+    panels = np.zeros_like(points)
+    ((points[1:] - points[:-1]) / np.sqrt(widths[1:] * widths[:-1])).cumsum(out=panels[1:])
     count = math.ceil(panels[-1])
     return np.asarray(np.interp(np.arange(count + 1) * (panels[-1] / count), panels, points))
+
+
+@cache
+def _ladder(doublings: int) -> tuple[Floats, Floats]:
+    """Distances from a feature, and the width of panel that it asks for at each, in its details."""
+    outward = 2.5 * 2.0 ** np.arange(doublings)
+    rungs = np.concatenate([-outward, [0], outward])
+    return rungs, np.maximum(_WIDENING * np.abs(rungs), _DETAILS_PER_PANEL)
 
 
 class _OnGrid:
@@ -228,7 +235,7 @@ class _OnGrid:
         amounts = np.ones((np.size(evidence.total), 4))
         for column, amount in enumerate((evidence.total, evidence.size, evidence.rest)):
             amounts[:, column, None] = amount
-        if len(adapted.prior) == 1 and amounts[:, ::2].max() > _LARGE_COUNT:
+        if len(adapted.prior) == 1 and greatest(amounts[:, ::2]) > _LARGE_COUNT:
             return adapted.posteriors()[1].log_density(self._z) + self._log_widths
         return amounts @ self._basis
 

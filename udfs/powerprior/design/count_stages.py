@@ -69,7 +69,7 @@ class CountLayout(Layout):
 
     def boundary_work(self, treated_length: float, control_length: float) -> float:
         prior = self.analyses[0].design.treated.prior
-        return treated_length * control_length * len(prior) * (200 if prior.fixed else 4000)
+        return treated_length * control_length * (200 if prior.fixed else 4000)
 
     def stages(self) -> Iterator[Stage]:
         for analysis in self.analyses:

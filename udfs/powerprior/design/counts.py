@@ -15,7 +15,7 @@ from powerprior.errors import OutOfRange
 from powerprior.families.base import LINK_EDGE, CountFamily, Evidence
 from powerprior.families.mixture import Mixture
 from powerprior.families.studies import StudyResult
-from powerprior.numerics.arrays import Floats
+from powerprior.numerics.arrays import Floats, greatest, least
 from powerprior.numerics.domains import MAX_ARM_SIZE
 
 shared_boundary = lru_cache(maxsize=32)(CountBoundary)
@@ -30,7 +30,7 @@ class Counts(OutcomeModel):
         return self.family.evidence(results[:, None], arm.size)
 
     def sampling(self, arm: Arm, truths: Floats, unlikely: float = UNLIKELY) -> ListedOutcomes:
-        counts = self.possible(arm.size, truths.min(), truths.max())
+        counts = self.possible(arm.size, least(truths), greatest(truths))
         z = self.family.link(truths).clip(-LINK_EDGE, LINK_EDGE)
         logs = z[:, None] * (counts - counts[0]) + self.log_ways(counts, arm.size)
         return ListedOutcomes.from_logs(counts, logs, unlikely)

@@ -17,8 +17,8 @@ from powerprior.families.studies import StudyResult
 from powerprior.numerics.arrays import Floats
 from powerprior.numerics.quadrature import integrate, knots_between
 
-_PANEL_WIDTH = 2.2  # SDs
-_PANELS = np.array([-8, -5, -3, -2, -1, 0, 1, 2, 3, 5, 8])
+_PANEL_WIDTH = 1.6  # SDs
+_PANELS = np.array([-11, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 11])
 
 
 @dataclass(frozen=True)

@@ -20,9 +20,9 @@ from powerprior.numerics.threads import on_one_thread
 from powerprior.priors.protocol import Prior
 
 _STAYS_FOR = 20
-_MAX_WORK = 1e6  # about half a minute
+_MAX_WORK = 1e6  # half a minute at most
 _MAX_CAP_WORK = 1.5e5  # for one walk towards the cap, which a large trial may take very slowly
-_ADAPTIVE_COST = 20  # of an adaptive prior on the treated arm, against a fixed one
+_ADAPTIVE_COST = 8  # of an adaptive prior on the treated arm, against a fixed one
 # A type I error that hovers about the cap may cross it for ever, so a stable size may not exist.
 _MAX_CAP_CROSSINGS = 50
 _RATIO = Domain(0.001, 1000, "Enter treated participants for each control, from 0.001 to 1000.")
@@ -256,9 +256,10 @@ class _SizeSearch:
 
     def _spend(self, n: int, scenarios: int = 1) -> None:
         """Count work rather than seconds, so that every machine refuses the same searches."""
-        prior = self.design.treated.prior
-        rows = len(prior) * (1 if prior.fixed else _ADAPTIVE_COST)
-        cost = (10 + math.sqrt(n + self._controls(n))) * (rows if self.design.control else 1)
+        prior, control = self.design.treated.prior, self.design.control
+        cost = 10 + math.sqrt(n + self._controls(n))
+        if control:
+            cost = (cost + len(prior)) * (1 if prior.fixed else _ADAPTIVE_COST)
         self._work += cost * (1 + (scenarios - 1) / 4)
         if self._work > _MAX_WORK:
             raise OutOfRange(
