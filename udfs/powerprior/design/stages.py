@@ -8,9 +8,10 @@ import numpy as np
 
 from powerprior.analysis.rules import Rule
 from powerprior.design.looks import PlannedAnalysis
+from powerprior.design.outcomes import UNLIKELY
 from powerprior.numerics.arrays import Floats, Mask, batches
 
-_CELLS_AT_ONCE = 100_000
+_CELLS_AT_ONCE = 60_000
 
 
 class Grid(ABC):
@@ -35,8 +36,13 @@ class Grid(ABC):
         """Given each result now, the mean of what has a weighted row for each earlier result."""
         if earlier is self:
             return weighted / self.weights[:, None]
-        parts = batches(len(self.results), _CELLS_AT_ONCE // len(earlier.results))
-        return np.vstack([self.looking_back(earlier, rows) @ weighted for rows in parts])
+        means = np.empty((len(self.results), weighted.shape[1]))
+        for rows in batches(len(self.results), _CELLS_AT_ONCE // len(earlier.results)):
+            chances = self.looking_back(earlier, rows)
+            likely = chances.max(axis=0) >= UNLIKELY * chances.max()
+            near = slice(likely.argmax(), len(likely) - likely[::-1].argmax())
+            np.matmul(chances[:, near], weighted[near], out=means[rows])
+        return means
 
     def meeting(self, rule: Rule, critical: Floats) -> Floats:
         """Weights that cover only the results that meet the rule."""
