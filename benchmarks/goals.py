@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from benchmarks import baseline
 from benchmarks.baseline import BetaMixture
+from benchmarks.design import design_goals
 from benchmarks.formulas import PP, Call, SheetTable
 from benchmarks.heterogeneous import heterogeneous_goals
 from benchmarks.trials import DrawnTrial
@@ -98,12 +99,7 @@ def goals(t: DrawnTrial) -> list[Goal]:
         Goal("Three looks, 2000 v 1000", 0.1, looks(3, 1000, t.flat, t.robust_prior)),
         Goal("Three normal looks, 200 v 100", 9e-3, looks(3, 100, t.wide, t.normal_prior)),
         Goal("  with a robust prior", 45e-3, looks(3, 100, t.wide, t.robust_normal)),
-        Goal(
-            "Sample size",
-            0.5,
-            PP.SAMPLE_SIZE(t.rule, 0.8, t.rate + t.size.effect, t.flat, t.rate, t.robust_prior, 2),
-        ),
-        *(Goal(*each) for each in heterogeneous_goals(t)),
+        *(Goal(*each) for each in design_goals(t) + heterogeneous_goals(t)),
     ]
 
 

@@ -205,6 +205,48 @@ def test_large_boundaries_are_where_the_verdict_changes(rule, n_t, n_c, kind):
 
 
 @pytest.mark.parametrize(
+    ("family", "margin", "contrast"),
+    [
+        ("beta", 0.3, "difference"),
+        ("beta", -1e-6, "difference"),
+        ("beta", 0.7, "ratio"),
+        ("beta", 2, "odds_ratio"),
+        ("gamma", -0.2, "difference"),
+        ("gamma", 0.1, "difference"),
+    ],
+)
+@pytest.mark.parametrize(("n_t", "n_c"), [(1, 30), (9000, 6)])
+def test_mass_at_the_very_ends_meets_a_margin(family, margin, contrast, n_t, n_c):
+    spiked = getattr(pp, family)(1e-3, 1e-3)
+    rule = pp.Rule("greater", 0.7, margin, contrast)
+    design = pp.Design(rule, pp.Arm(n_t, spiked), pp.Arm(n_c, spiked))
+    succeeds = analyst(design)
+    for y_c, needed in zip(*pp.boundary(design, [0, 1, 5, n_c]).values(), strict=True):
+        least = n_t + 1 if math.isnan(needed) else needed
+        assert math.isnan(needed) or succeeds(least, y_c)
+        assert least == 0 or not succeeds(least - 1, y_c)
+
+
+@pytest.mark.parametrize("kind", ["vague", "estimated"])
+def test_a_kept_boundary_serves_only_the_counts_that_it_was_found_for(kind):
+    arms = pp.Arm(900, prior_of(kind, "beta")), pp.Arm(400, prior_of("robust", "beta"))
+    design = pp.Design(pp.Rule("greater", 0.9123), *arms)
+    one_by_one = [pp.power(design, true_t, 0.4) for true_t in (0.9, 0.05, 0.3, 0.62, 0.45)]
+    needed = np.nan_to_num(pp.boundary(design)["treated_events"], nan=901)
+    expected = stats.binom.sf(needed - 1, 900, [[0.9], [0.05], [0.3], [0.62], [0.45]])
+    assert one_by_one == pytest.approx(expected @ binomial(400, 0.4), abs=1e-12)
+    assert analyst(design)(needed[160], 160) > analyst(design)(needed[160] - 1, 160)
+
+
+def test_normal_tables_with_many_rows_give_the_same_on_a_grid(monkeypatch):
+    arms = (pp.Arm(n, prior_of("random", "normal")) for n in (40, 15))
+    design = pp.Design(pp.Rule("less", 0.9, -0.1), *arms, SIGMA)
+    on_a_grid = pp.power(design, [-0.9, 0.1], 0.2)
+    monkeypatch.setattr("powerprior.design.estimate_boundary._MOST_PAIRS", math.inf)
+    assert pp.power(design, [-0.9, 0.1], 0.2) == pytest.approx(on_a_grid, abs=1e-11)
+
+
+@pytest.mark.parametrize(
     ("family", "kind", "rule", "true_t", "true_c", "ratio"),
     [
         ("beta", None, pp.Rule("greater", 0.95, 0.2), 0.28, None, 1),
