@@ -16,7 +16,6 @@ from numpy.polynomial import legendre
 from numpy.typing import NDArray
 
 from powerprior.analysis.rules import Rule
-from powerprior.families import Beta
 from powerprior.families.base import Contrast, CountFamily, Evidence, Family
 from powerprior.families.mixture import Adaptation, Mixture
 from powerprior.families.panels import DEPTH, extent
@@ -151,7 +150,7 @@ def _axes(family: type[Family], contrast: Contrast, margin: float) -> tuple[_Axi
     """For the arm that is higher by a positive margin, and for the other."""
     if contrast != "difference":
         return _Axis(family), _Axis(family, contrast, -margin)
-    if family is not Beta:
+    if math.isinf(family.ends[1]):
         return _Axis(family, contrast, margin), _Axis(family)
     # The lower rate, and one minus the higher, each have 1 - margin to range over.
     room = math.log1p(-margin)

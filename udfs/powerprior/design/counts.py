@@ -10,7 +10,7 @@ from powerprior.analysis.predictive import log_predictive_counts
 from powerprior.analysis.rules import Rule
 from powerprior.design.count_boundary import CountBoundary, critical_at_points
 from powerprior.design.outcomes import UNLIKELY, ListedOutcomes, OutcomeModel, Outcomes, Span
-from powerprior.design.trial import Arm, measures_exposure
+from powerprior.design.trial import Arm
 from powerprior.errors import OutOfRange
 from powerprior.families.base import LINK_EDGE, CountFamily, Evidence
 from powerprior.families.mixture import Mixture
@@ -45,9 +45,8 @@ class Counts(OutcomeModel):
 
     def log_ways(self, counts: Floats, size: float) -> Floats:
         """For a run of counts, the log of the likelihood's constant, over that of the first."""
-        room = size if measures_exposure(self.family) else size - counts[:-1]
         rises = np.zeros_like(counts)
-        np.log(room / counts[1:], out=rises[1:])
+        np.log(self.family.more_ways(counts[:-1], size), out=rises[1:])
         leading = rises.astype(np.float32)  # these digits add up with no rounding
         logs: Floats = leading.cumsum(dtype=float) + (rises - leading).cumsum()
         return logs

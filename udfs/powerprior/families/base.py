@@ -229,6 +229,7 @@ class CountFamily(Family):
     def log_peak(y: Floats, n: Numbers) -> Floats:
         """The log chance of y events at the rate y / n, constant included."""
 
+    @staticmethod
     @abstractmethod
-    def tail_step(self, z: Floats, y: Floats, n: float) -> Floats:
-        """The rise in the posterior probability above `z` from y events to y + 1."""
+    def more_ways(y: Floats, n: float) -> Floats:
+        """The likelihood's constant at y + 1 events, over that at y."""

@@ -195,12 +195,9 @@ class Beta(CountFamily):
     def log_peak(y: Floats, n: Numbers) -> Floats:
         return log_choice(np.array(n, float)) - log_choice(y) - log_choice(n - y)
 
-    def tail_step(self, z: Floats, y: Floats, n: float) -> Floats:
-        between = self.update(self.evidence(y, n - 1))
-        steps = between.log_density(z)
-        np.exp(np.maximum(steps, -100, out=steps), out=steps)  # exp is slow where it underflows
-        steps *= 1 / between.alpha + 1 / between.beta
-        return steps
+    @staticmethod
+    def more_ways(y: Floats, n: float) -> Floats:
+        return (n - y) / (y + 1)
 
 
 def _lower_tail(alpha: Floats, beta: Floats, z: Floats) -> Floats:

@@ -176,6 +176,6 @@ class Gamma(CountFamily):
     def log_peak(y: Floats, n: Numbers) -> Floats:
         return -log_choice(y)
 
-    def tail_step(self, z: Floats, y: Floats, n: float) -> Floats:
-        posterior = self.update(self.evidence(y, n))
-        return np.exp(posterior.log_density(z)) / posterior.shape
+    @staticmethod
+    def more_ways(y: Floats, n: float) -> Floats:
+        return n / (y + 1)
