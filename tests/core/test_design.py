@@ -242,7 +242,7 @@ def test_normal_tables_with_many_rows_give_the_same_on_a_grid(monkeypatch):
     arms = (pp.Arm(n, prior_of("random", "normal")) for n in (40, 15))
     design = pp.Design(pp.Rule("less", 0.9, -0.1), *arms, SIGMA)
     on_a_grid = pp.power(design, [-0.9, 0.1], 0.2)
-    monkeypatch.setattr("powerprior.design.estimate_boundary._MOST_PAIRS", math.inf)
+    monkeypatch.setattr("powerprior.design.estimate_boundary._FEW_ROWS", math.inf)
     assert pp.power(design, [-0.9, 0.1], 0.2) == pytest.approx(on_a_grid, abs=1e-11)
 
 

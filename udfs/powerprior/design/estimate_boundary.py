@@ -26,8 +26,8 @@ Claims = Callable[[Floats, Rows], Floats]
 # Around a change point, results are tried this many to a standard error, for ten each way.
 _STEPS_PER_ERROR = 8
 _STEPS = np.arange(-10 * _STEPS_PER_ERROR, 10 * _STEPS_PER_ERROR + 1)
-# Past this many pairs of components a grid is quicker, unless it has too many SEs to cover.
-_MOST_PAIRS = 120
+# Where both priors have more rows than this a grid is quicker, unless it has too many SEs to cover.
+_FEW_ROWS = 4
 _MOST_ERRORS = 200
 
 
@@ -63,10 +63,9 @@ class Means:
         return self._against(np.ones_like(column), Normal(column, 0 * column), level, span)
 
     def critical_against(self, rule: Rule, control: "Means", means: Floats, span: Span) -> Floats:
-        adapted = control.adapt(means)
         widest = max((span[1] - span[0]) / self.error, np.ptp(means) / control.error)
-        if len(self.prior) * len(control.prior) <= _MOST_PAIRS or widest > _MOST_ERRORS:
-            weights, posteriors = adapted.posteriors()
+        if min(len(self.prior), len(control.prior)) <= _FEW_ROWS or widest > _MOST_ERRORS:
+            weights, posteriors = control.adapt(means).posteriors()
             rivals = Normal(posteriors.mean + rule.shift(Normal), posteriors.parameters[1])
             return self._against(weights, rivals, rule.level, span)
 
