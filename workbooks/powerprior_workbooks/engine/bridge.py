@@ -1,5 +1,7 @@
 """Between the engine and Python: our functions in its workbooks, and its values as our cells."""
 
+import hashlib
+import pickle
 from collections.abc import Callable
 from functools import partial
 from itertools import chain
@@ -26,6 +28,12 @@ _KINDS = {
 _ERRORS = {kind: error for error, kind in _KINDS.items()}
 
 
+def settings() -> formualizer.WorkbookConfig:
+    evaluation = formualizer.EvaluationConfig()
+    evaluation.enable_parallel = False  # threads would only take turns to call Python
+    return formualizer.WorkbookConfig(eval_config=evaluation, enable_changelog=False)
+
+
 class Bridge:
     """Gives a workbook the `PP_` functions and the stand-ins."""
 
@@ -34,7 +42,9 @@ class Bridge:
         self.refusals: dict[ErrorValue, str] = {}  # the first reason for each: a cell keeps none
         prefixed = {f"_xlfn.{name}": each for name, each in STAND_INS.items()}  # as in a file
         for name, function in (STAND_INS | prefixed | FUNCTIONS).items():
-            book.register_function(name, partial(self._call, function), allow_override_builtin=True)
+            call: Callable[..., Any] = partial(self._call, function)
+            call = _remembering(call) if name in FUNCTIONS else call
+            book.register_function(name, call, allow_override_builtin=True)
 
     def raise_fault(self) -> None:
         """Call after calculating: the engine turns Ctrl-C, or a fault of ours, into #VALUE!."""
@@ -56,6 +66,19 @@ class Bridge:
         except BaseException as fault:
             self._fault = fault
             raise
+
+
+def _remembering(call: Callable[..., Any]) -> Callable[..., Any]:
+    """Many formulas of a workbook nest the same call, such as the one that fits its prior."""
+    answers: dict[bytes, Any] = {}
+
+    def remembered(*given: Any) -> Any:
+        key = hashlib.sha256(pickle.dumps(given)).digest()
+        if key not in answers:
+            answers[key] = call(*given)
+        return answers[key]
+
+    return remembered
 
 
 def from_engine(value: Any) -> Value:

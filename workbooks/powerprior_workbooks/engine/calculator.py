@@ -12,8 +12,14 @@ import formualizer
 from powerprior_udfs import FUNCTIONS
 from powerprior_udfs.cells import Cell, Value
 from powerprior_workbooks.engine.brackets import NeedsOffice, Piece
-from powerprior_workbooks.engine.bridge import Bridge, from_engine, to_engine
-from powerprior_workbooks.engine.spelling import AS_SHOWN, ONE_CELL, engine_text, sheet_name
+from powerprior_workbooks.engine.bridge import Bridge, from_engine, settings, to_engine
+from powerprior_workbooks.engine.spelling import (
+    AS_SHOWN,
+    ONE_CELL,
+    as_value,
+    engine_text,
+    sheet_name,
+)
 from powerprior_workbooks.formula.addresses import LAST_ROW, Area, Place
 
 NO_SHEET = ""  # where formulas that have no cell are calculated
@@ -26,8 +32,7 @@ class Evaluation(NamedTuple):
 
 class Calculator:
     def __init__(self, sheets: Iterable[str] = ()) -> None:
-
-        self._book = formualizer.Workbook()
+        self._book = formualizer.Workbook(config=settings())
         for sheet in [*sheets, NO_SHEET]:
             self._book.add_sheet(sheet_name(sheet))
         self._blank = Area.at(NO_SHEET, LAST_ROW, 1)
@@ -72,7 +77,7 @@ class Calculator:
         self._results.clear()
         sheet = sheet_name(cell.sheet)
         try:
-            self._book.set_formula(sheet, *cell.corner, f"=POWERPRIOR.KEEP({text})")
+            self._book.set_formula(sheet, *cell.corner, f"=POWERPRIOR.KEEP({as_value(text)})")
             outcome = self._book.evaluate_cell(sheet, *cell.corner)
         except (RuntimeError, formualizer.ExcelEvaluationError):
             outcome = {"kind": "NImpl"}

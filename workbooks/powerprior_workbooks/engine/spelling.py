@@ -49,6 +49,11 @@ def sheet_name(name: str) -> str:
     return f"Sheet_{name.encode().hex()}"
 
 
+def as_value(text: str) -> str:
+    """An argument for a function of ours. A bare IF or INDEX would be calculated twice."""
+    return f"+({text})"
+
+
 def engine_text(pieces: Sequence[Piece], blank: Area) -> str:
     """`blank` is an empty cell, to stand for each argument left out of a `PP_` call."""
     return _operands_as_shown([_spelt(piece, blank) for piece in nested(pieces)])
@@ -68,7 +73,7 @@ def _spelt(piece: Piece, blank: Area) -> str:
             arguments[position] = _spelt(blank, blank)
         may_be_array = any(mark in text for mark in (":", "(", "{", "_xlpm."))
         if may_be_array and position not in _TAKES_ARRAYS.get(function, ()):
-            arguments[position] = f'{ONE_CELL}("{function}",{text})'
+            arguments[position] = f'{ONE_CELL}("{function}",{as_value(text)})'
         if text and function in _READ_AS_TEXT:
             arguments[position] = f"{AS_SHOWN}({arguments[position]})"
     opening = "@(" if function == "SINGLE" else piece.opening.text

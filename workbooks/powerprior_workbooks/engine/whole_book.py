@@ -5,7 +5,8 @@ from typing import Any
 import formualizer
 
 from powerprior_udfs.cells import Cell, ErrorValue
-from powerprior_workbooks.engine.bridge import Bridge, cell_from_engine, to_engine
+from powerprior_workbooks.engine.bridge import Bridge, cell_from_engine, settings, to_engine
+from powerprior_workbooks.engine.spelling import as_value
 from powerprior_workbooks.formula.addresses import Area
 
 _SPILL = "POWERPRIOR.SPILL"
@@ -16,17 +17,14 @@ def spilling(formula: str, area: Area) -> str:
 
     When the engine spills a table itself, it goes through all that depends on it for each cell.
     """
-    return f'{_SPILL}("{area.sheet}","{area.address()}",{formula})'
+    return f'{_SPILL}("{area.sheet}","{area.address()}",{as_value(formula)})'
 
 
 class CalculatedBook:
     """An .xlsx with every formula calculated afresh."""
 
     def __init__(self, content: bytes) -> None:
-        settings = formualizer.EvaluationConfig()
-        settings.enable_parallel = False  # threads would only take turns to call Python
-        config = formualizer.WorkbookConfig(eval_config=settings)
-        self._book = formualizer.Workbook.from_bytes(content, config=config)
+        self._book = formualizer.Workbook.from_bytes(content, config=settings())
         self._tables: dict[Area, list[list[Any]]] = {}  # found, but not yet in their cells
         self._book.register_function(_SPILL, self._keep)
         bridge = Bridge(self._book)
