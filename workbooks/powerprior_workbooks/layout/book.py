@@ -85,6 +85,21 @@ class Book:
         panel.otherwise = xl.NA()
         return panel
 
+    def held(
+        self, name: str, title: str, call: Expr, headers: Sequence[str], rows: int = 1
+    ) -> Expr:
+        """A small table that many calls take. The addin edition finds it once, in the workings.
+
+        Every call from Excel costs milliseconds, however little it does.
+        """
+        if self.edition == "portable":
+            return call
+        self.workings.heading(title)
+        table = self.workings.table(rows)
+        for place, header in enumerate(headers, start=1):
+            table.column(header, [xl.INDEX(call, row + 2, place) for row in range(rows)])
+        return table.whole(name)
+
     def name_cell(self, name: str, cell: Column) -> Reference:
         """Give one cell of a column a name of its own."""
         reference = Reference(name)

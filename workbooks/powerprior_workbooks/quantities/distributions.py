@@ -74,7 +74,7 @@ class Distribution(ABC):
         return ByEdition(xl.SQRT(self._variance()), xl.PP_SD(self.table))
 
     def quantile(self, p: Operand) -> Expr:
-        return ByEdition(self._quantile(p), xl.PP_QUANTILE(p, self.table))
+        return ByEdition(self.built_in_quantile(p), xl.PP_QUANTILE(p, self.table))
 
     def prob_above(self, x: Expr) -> Expr:
         return ByEdition(self._above(x), xl.PP_PROB_ABOVE(x, self.table))
@@ -121,7 +121,7 @@ class Distribution(ABC):
     def _variance(self) -> Expr: ...
 
     @abstractmethod
-    def _quantile(self, p: Operand) -> Expr: ...
+    def built_in_quantile(self, p: Operand) -> Expr: ...
 
     @abstractmethod
     def _above(self, x: Expr) -> Expr:

@@ -5,8 +5,7 @@ Everything is on the analysis scale, which for a ratio is its logarithm.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from powerprior_workbooks.formula import ByEdition, Column, Expr, Operand, xl
 from powerprior_workbooks.formula.expressions import expression
@@ -35,10 +34,18 @@ class EffectPosterior:
 
 @dataclass(frozen=True)
 class EffectEvidence:
+    """`flat` is the table of a prior that is as good as none."""
+
     trial: Estimate
     past: Estimate
     claim: Claim
     level: Expr
+    flat: Expr
+
+    @classmethod
+    def of(cls, book: Book, trial: Estimate, past: Estimate, claim: Claim, level: Expr) -> Self:
+        flat = Estimate(claim.boundary, 1e8 * xl.MAX(trial.sd, past.sd))  # to 16 digits
+        return cls(trial, past, claim, level, _held(book, "flat", flat))
 
     @property
     def conflict(self) -> Expr:
@@ -47,11 +54,6 @@ class EffectEvidence:
         )
         call = xl.PP_CONFLICT(xl.PP_NORMAL(*self.past), *self.trial)
         return ByEdition(2 * xl.NORM_S_DIST(-gap, True), call)
-
-    @property
-    def flat(self) -> Expr:
-        """As good as no prior, to 16 digits."""
-        return xl.PP_NORMAL(self.claim.boundary, 1e8 * xl.MAX(self.trial.sd, self.past.sd))
 
     @property
     def direction(self) -> Expr:
@@ -161,10 +163,7 @@ class RobustMethod:
             )
             fits.append(_step(sheet, f"{name}_fit", f"{label}: log likelihood", fit))
         self._log_factor = _step(sheet, "log_bayes_factor", "Log Bayes factor", fits[0] - fits[1])
-
-    @cached_property
-    def _tables(self) -> list[Expr]:
-        return [xl.PP_NORMAL(*each) for each in self._priors]
+        self._tables = [_held(book, "informed", estimates.past), _held(book, "vague", vague)]
 
     def at(self, weight: Column, share: Column) -> EffectPosterior:
         of, prior = self._of, xl.PP_ROBUST(*self._tables, weight)
@@ -218,6 +217,11 @@ class RobustMethod:
         steps = search.table.rows // shares.height
         found = search.finish(search.table.column("CDF", lambda row: cdfs[row // steps]))
         return [found[::2], found[1::2]]
+
+
+def _held(book: Book, name: str, prior: Estimate) -> Expr:
+    headers = "weight", "mean", "sd"
+    return book.held(f"{name}_prior", f"The {name} prior", xl.PP_NORMAL(*prior), headers)
 
 
 def _step(sheet: Panel, name: str, label: str, quantity: Expr) -> Expr:

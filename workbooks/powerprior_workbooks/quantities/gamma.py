@@ -56,7 +56,7 @@ class GammaDistribution(ClosedFormDistribution):
     def _variance(self) -> Expr:
         return self.first / self.second**2
 
-    def _quantile(self, p: Operand) -> Expr:
+    def built_in_quantile(self, p: Operand) -> Expr:
         return xl.GAMMA_INV(p, self.first, 1) / self.second
 
     def _above(self, x: Expr) -> Expr:

@@ -54,7 +54,7 @@ class NormalDistribution(ClosedFormDistribution):
     def _variance(self) -> Expr:
         return self.second**2
 
-    def _quantile(self, p: Operand) -> Expr:
+    def built_in_quantile(self, p: Operand) -> Expr:
         return xl.NORM_INV(p, self.first, self.second)
 
     def _above(self, x: Expr) -> Expr:

@@ -40,7 +40,7 @@ class BetaDistribution(Distribution):
         a, b = self.first, self.second
         return a * b / (a + b) ** 2 / (a + b + 1)
 
-    def _quantile(self, p: Operand) -> Expr:
+    def built_in_quantile(self, p: Operand) -> Expr:
         return xl.BETA_INV(p, self.first, self.second)
 
     def _above(self, x: Expr) -> Expr:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from powerprior_workbooks.formula import Column, Expr, Operand, words, xl
 from powerprior_workbooks.formula.functions import OMITTED
@@ -177,7 +177,7 @@ class TrialEndpoint(ABC):
     # What it lays out.
 
     def prior_inputs(
-        self, panel: Panel, values: Sequence[float], note: str | None = None
+        self, book: Book, panel: Panel, values: Sequence[float], note: str | None = None
     ) -> Distribution:
         note = self.prior_note if note is None else note
         cells = [
@@ -186,7 +186,12 @@ class TrialEndpoint(ABC):
                 self.parameter_names, values, self.parameter_validations, strict=True
             )
         ]
-        return self.distribution(*cells)
+        return self.held(book, "initial_prior", "The initial prior", self.distribution(*cells))
+
+    def held(self, book: Book, name: str, title: str, of: Distribution) -> Distribution:
+        """The same, with its table found once for all the calls that take it."""
+        headers = "weight", *self.parameter_names
+        return replace(of, table=book.held(name, title, of.table, headers))
 
     def study_table(
         self,

@@ -160,7 +160,7 @@ class DesignInputs:
             self.borrowing.discount.input(panel)
         elif self.borrowing:
             self.borrowing.discount.input(panel, label="Discount, for comparison")
-        self.initial = self.endpoint.prior_inputs(panel, given.prior)
+        self.initial = self.endpoint.prior_inputs(self._book, panel, given.prior)
         if self.borrowing and self.past:
             self.borrowing.inputs(panel, self.past, self.initial)
 

@@ -18,6 +18,8 @@ NO_ANSWER = "none"
 _SPARE_OUTCOMES = 200  # in the addin edition, whose control arm can grow
 _MEANS_LISTED = 41
 _MOST_EVENTS_LISTED = 2000
+_RULE_HEADERS = ("direction", "threshold", "margin", "contrast")
+_COMPONENTS = {"fixed": 1, "by-study": 1, "robust": 2}  # of the priors whose size is known
 
 
 def key(analysis: str) -> str:
@@ -118,8 +120,9 @@ class DesignWorkings:
 
     def _trials(self, sheet: Panel) -> None:
         inputs, initial = self._inputs, self._inputs.initial.table
+        rule, criteria = self.rule(inputs.threshold), 2 if inputs.second else 1
         alone = PlannedTrial(
-            self.rule(inputs.threshold),
+            self._book.held("success_rule", "The rule for success", rule, _RULE_HEADERS, criteria),
             inputs.n_treated,
             inputs.n_control,
             initial,
@@ -131,7 +134,14 @@ class DesignWorkings:
         self.trials = {"alone": alone}
         if inputs.borrowing:
             for name in list(inputs.analyses)[1:]:
-                self.trials[name] = replace(alone, prior=inputs.borrowing.prior(name))
+                prior = inputs.borrowing.prior(name)
+                if name == inputs.main and name in _COMPONENTS:
+                    title, headers = (
+                        "The prior for the main analysis",
+                        ("weight", *inputs.endpoint.parameter_names),
+                    )
+                    prior = self._book.held("main_prior", title, prior, headers, _COMPONENTS[name])
+                self.trials[name] = replace(alone, prior=prior)
         self.main = self.trials[inputs.main]
 
     def _looks(self, sheet: Panel) -> Looks:

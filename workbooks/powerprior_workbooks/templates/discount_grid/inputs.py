@@ -56,7 +56,7 @@ class GridInputs:
             )
             self.level = plan.level(left)
             self.chosen = plan.chosen_discount(right, discounts)
-            initial = endpoint.prior_inputs(right, prior or endpoint.usual_prior(arm.history))
+            initial = endpoint.prior_inputs(book, right, prior or endpoint.usual_prior(arm.history))
         sheet.gap()
         with sheet.side_by_side(at=6) as (left, right):
             now = endpoint.study_table(book, left, "current", "Current controls", [arm.current])

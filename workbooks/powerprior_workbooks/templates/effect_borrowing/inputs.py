@@ -105,7 +105,9 @@ class EffectInputs:
             self.size = right.input("current_size", label, n, validation.TOTAL, note, optional=True)
         sheet.gap()
         past = self.evidence.earlier(sheet, earlier)
-        self.estimates = EffectEvidence(trial, past, Claim(is_higher, boundary, needed), level)
+        self.estimates = EffectEvidence.of(
+            book, trial, past, Claim(is_higher, boundary, needed), level
+        )
 
     def discount_reason(self, sheet: Panel) -> Reference:
         """The pooled estimate also tells of a new measure, as the checksum does not."""

@@ -1,12 +1,13 @@
 """One way to borrow an effect, on the Workings sheet."""
 
 import math
+from collections.abc import Sequence
 
 from powerprior_workbooks.formula import Column, Expr, xl
-from powerprior_workbooks.layout import Book, style
+from powerprior_workbooks.layout import Book, SheetTable, style
 from powerprior_workbooks.layout.tables import ByRow
 from powerprior_workbooks.quantities.claims import Claim
-from powerprior_workbooks.quantities.estimates import PowerMethod, RobustMethod
+from powerprior_workbooks.quantities.estimates import EffectPosterior, PowerMethod, RobustMethod
 from powerprior_workbooks.sections.tipping import Tipping
 
 _SCAN_POINTS = 41
@@ -32,6 +33,14 @@ class MethodWorkings:
             book.verify(added.all)
             return added
 
+        def over(amounts: Sequence[float]) -> tuple[SheetTable, Column, EffectPosterior]:
+            table, share = sheet.table(len(amounts)), Column()
+            amount = table.constants(noun.capitalize(), amounts, None, style.DECIMAL)
+            each = method.at(amount, share)
+            if book.edition == "portable":  # only built-in formulas read it
+                table.column("Share", each.share, share, style.DETAILED)
+            return table, amount, each
+
         sheet, self.name, self.title, self.noun = book.workings, name, title, noun
         sheet.heading(f"{title}: the main analysis, then each {noun} in the table")
         table, self.share = sheet.table(listed.height + 1), Column(f"{name}_row_shares")
@@ -44,20 +53,13 @@ class MethodWorkings:
         self.before = column("Prior probability", "prior_chances", each.prior_probability)
         self.lower, self.upper = map(column, ("Lower", "Upper"), ("lowers", "uppers"), each.ends())
         sheet.heading(f"{title}: the claim at {noun}s from 0 to 1")
-        table, share = sheet.table(_SCAN_POINTS), Column()
         # Closer together at both ends, where the probability changes fastest.
         angles = (math.pi / 2 * point / (_SCAN_POINTS - 1) for point in range(_SCAN_POINTS))
-        amounts = [round(math.sin(angle) ** 2, 4) for angle in angles]
-        amount = table.constants(noun.capitalize(), amounts, None, style.DECIMAL)
-        each = method.at(amount, share)
-        table.column("Share", each.share, share, style.DETAILED)
+        table, _, each = over([round(math.sin(angle) ** 2, 4) for angle in angles])
         self.scanned = table.column("Probability", each.probability, f"{name}_scan", style.DETAILED)
         self.tipping = Tipping(book, noun, claim, self.scanned, method.tipping_points())
         sheet.heading(f"{title}: the effect at {noun}s from 0 to 1")
-        table, share = sheet.table(len(_DRAWN)), Column()
-        amount = table.constants(noun.capitalize(), _DRAWN, None, style.DECIMAL)
-        each = method.at(amount, share)
-        table.column("Share", each.share, share, style.DETAILED)
+        table, amount, each = over(_DRAWN)
         mean, lower, upper = (
             table.column(header, formula, None, style.DETAILED)
             for header, formula in zip(

@@ -18,8 +18,9 @@ def lay_out(book: Book, sheet: Panel, inputs: HistoryInputs, found: HistoryWorki
     book.workings.heading("Each study alone")
     table = book.workings.table(studies, inputs.in_use)
     estimate = table.column("Estimate", own, None, style.DETAILED)
-    lower = table.column("Lower", xl.MIN(estimate, alone.quantile(0.025)), None, style.DETAILED)
-    upper = table.column("Upper", xl.MAX(estimate, alone.quantile(0.975)), None, style.DETAILED)
+    ends = [*map(alone.built_in_quantile, (0.025, 0.975))]  # six calls a study would be slow
+    lower = table.column("Lower", xl.MIN(estimate, ends[0]), None, style.DETAILED)
+    upper = table.column("Upper", xl.MAX(estimate, ends[1]), None, style.DETAILED)
     sheet.heading("What each study found, and what a new trial may find")
     with sheet.side_by_side(at=4) as (left, right):
         table = left.table(studies + 1)

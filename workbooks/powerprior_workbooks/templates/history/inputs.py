@@ -57,6 +57,6 @@ class HistoryInputs:
             )
             self.robust_weight = right.input("robust_weight", label, robust_weight, allowed)
             self.initial = endpoint.prior_inputs(
-                right, prior or endpoint.usual_prior(history), "Before any history"
+                book, right, prior or endpoint.usual_prior(history), "Before any history"
             )
         self.in_use = sheet.valid_and(xl.ISNUMBER(self.past.size))

@@ -59,7 +59,7 @@ class InfluenceInputs:
             _, [self.discount] = grid.input_table([column], max(8, len(discounts) + 2))
             self.chosen = plan.chosen_discount(rest, discounts, note="")
             self.controls = Borrowing(
-                endpoint.prior_inputs(rest, prior, ""), now.data, self.past.row
+                endpoint.prior_inputs(book, rest, prior, ""), now.data, self.past.row
             )
         sheet.widen(self.discount.height + 1)
         self.in_use = sheet.valid_and(xl.ISNUMBER(self.past.size))

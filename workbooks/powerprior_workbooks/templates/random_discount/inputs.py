@@ -51,7 +51,7 @@ class RandomInputs:
             left.gap()
             self._range(left, *clinical_range or ((0.45, 0.6) if arm.is_example else (None, None)))
             self.level = plan.level(left)
-            self.controls = Borrowing(endpoint.prior_inputs(left, prior), now.data, past.data)
+            self.controls = Borrowing(endpoint.prior_inputs(book, left, prior), now.data, past.data)
             self._discount_prior(right, discount_prior or (1, 1), discounts, weights)
 
     def _range(self, panel: Panel, *ends: float | None) -> None:

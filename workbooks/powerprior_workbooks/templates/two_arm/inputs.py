@@ -55,7 +55,7 @@ class TwoArmInputs:
             self._cut_offs(left, threshold, stop)
             use = "for the main analysis" if main.uses_discount else "to compare with"
             self.chosen = main.discount.input(right, label=f"Discount {use}")
-            self.level, initial = plan.level(right), endpoint.prior_inputs(right, prior)
+            self.level, initial = plan.level(right), endpoint.prior_inputs(book, right, prior)
         sheet.gap()
         with sheet.side_by_side(at=6) as (left, right):
             new, now = (
@@ -76,7 +76,11 @@ class TwoArmInputs:
             right.note("No borrowing (0) and full pooling (1) are always shown.")
         sheet.gap(5)
         main.inputs(sheet, self.past, initial)
-        self.treated, self.size = initial.updated(new.data), now.total_size
+        after = initial.updated(new.data)
+        self.treated = endpoint.held(
+            book, "treated_posterior", "The treated arm's posterior", after
+        )
+        self.size = now.total_size
         self.controls = Borrowing(initial, now.data, self.past.data)
 
     def _cut_offs(self, panel: Panel, go: float, stop: float) -> None:
