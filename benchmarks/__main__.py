@@ -9,7 +9,8 @@ import click
 import numpy as np
 
 from benchmarks import interfaces
-from benchmarks.commands import command_lines
+from benchmarks.commands import addin_editions, command_lines
+from benchmarks.editions import calls_made
 from benchmarks.goals import goals, growing
 from benchmarks.jobs import every_function
 from benchmarks.peers import compare, peer_jobs, peer_versions
@@ -93,6 +94,22 @@ def command_rows(seed: int) -> Iterator[list[str]]:
             yield [f"`{both[0][0]}`", *shown]
 
 
+def edition_rows(seed: int) -> Iterator[list[str]]:
+    def cost(path: Path) -> list[str]:
+        calls = calls_made(path)
+        seconds = interfaces.median_seconds([lambda: [call() for call in calls]] * 3)
+        return [f"{len(calls):,}", _time(seconds)]
+
+    yield ["Addin edition", "Calls, small", "Cell layer", "Calls, large", "Cell layer"]
+    with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
+        books = (
+            addin_editions(_trials(size, seed)[0], Path(folder))
+            for size, folder in ((SMALL, small), (LARGE, large))
+        )
+        for (template, few), (_, many) in zip(*books, strict=True):
+            yield [f"`{template}`", *cost(few), *cost(many)]
+
+
 def growth_rows(seed: int) -> Iterator[list[str]]:
     yield ["More of", "1,000", "10,000", "Time grows", "Memory grows"]
     trials = _trials(SMALL, seed)
@@ -109,6 +126,7 @@ TABLES = {
     "functions": function_rows,
     "com": com_rows,
     "commands": command_rows,
+    "editions": edition_rows,
     "growth": growth_rows,
 }
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.processes import powerprior
 from benchmarks.trials import DrawnTrial
 
 _MOST_DATASETS = 30  # that the influence template has rows for
@@ -24,6 +25,14 @@ def command_lines(t: DrawnTrial, folder: Path) -> Iterator[tuple[str, list[objec
     for name in ("powerprior.xlam", "powerprior.oxt"):
         yield f"addin build ({name})", ["addin", "build", "--force", "-o", folder / name]
     yield "addin self-check", ["addin", "self-check", "--force", "-o", folder / "self-check.xlsx"]
+
+
+def addin_editions(t: DrawnTrial, folder: Path) -> Iterator[tuple[str, Path]]:
+    """Each template, and the file of its addin edition."""
+    for template, options in _templates(t, folder).items():
+        path = folder / f"{template}-addin.xlsx"
+        powerprior("new", template, *options, "--edition", "addin", "--force", "-o", path)
+        yield template, path
 
 
 def _templates(t: DrawnTrial, folder: Path) -> dict[str, list[object]]:
