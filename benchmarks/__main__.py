@@ -3,6 +3,7 @@
 import secrets
 import tempfile
 from collections.abc import Iterable, Iterator
+from itertools import product
 from pathlib import Path
 
 import click
@@ -13,6 +14,7 @@ from benchmarks.commands import addin_editions, command_lines
 from benchmarks.editions import calls_made
 from benchmarks.goals import goals, growing
 from benchmarks.jobs import every_function
+from benchmarks.large_books import large_book
 from benchmarks.peers import compare, peer_jobs, peer_versions
 from benchmarks.processes import powerprior
 from benchmarks.trials import LARGE, SMALL, DrawnTrial, InputSize
@@ -110,6 +112,18 @@ def edition_rows(seed: int) -> Iterator[list[str]]:
             yield [f"`{template}`", *cost(few), *cost(many)]
 
 
+def memory_rows(seed: int) -> Iterator[list[str]]:
+    yield ["`share` of", "Saved results", "Unpacked", "Time", "Peak memory", "Times its size"]
+    for has_formulas, is_calculated in product((False, True), (True, False)):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "large.xlsx")
+            size = large_book(path, seed, has_formulas=has_formulas, is_calculated=is_calculated)
+            seconds, peak = powerprior("share", path)
+        kind = "Data, with a formula in each row" if has_formulas else "Data"
+        costs = _size(size), _time(seconds), _size(peak), f"{peak / size:.1f}"
+        yield [kind, "yes" if is_calculated else "no", *costs]
+
+
 def growth_rows(seed: int) -> Iterator[list[str]]:
     yield ["More of", "1,000", "10,000", "Time grows", "Memory grows"]
     trials = _trials(SMALL, seed)
@@ -127,6 +141,7 @@ TABLES = {
     "com": com_rows,
     "commands": command_rows,
     "editions": edition_rows,
+    "memory": memory_rows,
     "growth": growth_rows,
 }
 

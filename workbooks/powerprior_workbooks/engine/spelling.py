@@ -98,5 +98,5 @@ def _operands_as_shown(pieces: list[str]) -> str:
 
 
 def _is_constant(operand: str) -> bool:
-    kinds = [token.kind for token in tokens(operand)]
+    kinds = [token.kind for token in tokens(operand)] if operand[:1] in '"0123456789.' else []
     return kinds == ["string"] or (kinds == ["number"] and len(operand) <= _DIGITS_SHOWN)

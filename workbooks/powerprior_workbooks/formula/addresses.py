@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ class Area(NamedTuple):
         return cls(sheet, row, column, row + height - 1, column + width - 1)
 
     @classmethod
+    @lru_cache(maxsize=4096)
     def parse(cls, sheet: str, address: str) -> "Area":
         rows = [int(each) for each in re.findall(r"\d+", address)] or [1, LAST_ROW]
         letters = re.findall(r"[A-Z]+", address.upper())

@@ -12,7 +12,7 @@ from powerprior_workbooks.lambdas import needed_by
 from powerprior_workbooks.lambdas.names import set_definitions
 from powerprior_workbooks.sharing.errors import CannotShare, OutOfDate
 from powerprior_workbooks.sharing.freezing import Freezer
-from powerprior_workbooks.sharing.links import remove_addin_links, remove_folders
+from powerprior_workbooks.sharing.links import called_links, remove_addin_links, remove_folders
 from powerprior_workbooks.sharing.listing import Frozen
 from powerprior_workbooks.sharing.plan import FreezingPlan, make_plan
 from powerprior_workbooks.xlsx.files import save
@@ -54,14 +54,15 @@ def share(
         raise CannotShare(f"The copy's name must end in {book.suffix}, as the original's does.")
     parts = Parts(package.parts)
     try:
-        saved = SavedBook(package)
+        saved, called = SavedBook(package), called_links(parts)
+        del package  # so that a part that is changed is not held twice
         plan = make_plan(saved, as_saved=as_saved, with_lambdas=live)
         if saved.lambdas:
             set_definitions(parts, [])
         frozen = Freezer(plan, parts).freeze()
         if live:
             _add_lambdas(plan, parts)
-        link_removed = remove_addin_links(parts, Parts(package.parts))
+        link_removed = remove_addin_links(parts, called)
         remove_folders(parts)
     except CannotShare as error:
         raise type(error)(f"{book} was not shared. {error}") from error

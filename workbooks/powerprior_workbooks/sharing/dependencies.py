@@ -1,27 +1,12 @@
 """Which formulas read which cells."""
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from powerprior_workbooks.formula.addresses import Area, Place
+from powerprior_workbooks.formula.addresses import Area
 from powerprior_workbooks.sharing.resolving import Resolver
+from powerprior_workbooks.xlsx.grids import Grid
 from powerprior_workbooks.xlsx.saved_book import SavedBook, SavedFormula
-
-
-class PlaceIndex:
-    """Finds the filled cells of an area quickly, even of a whole column."""
-
-    def __init__(self, places: Iterable[Place]) -> None:
-        self._rows: dict[int, list[int]] = defaultdict(list)
-        for row, column in sorted(places):
-            self._rows[column].append(row)
-        self._columns = sorted(self._rows)
-
-    def within(self, area: Area) -> Iterator[Place]:
-        for column in _between(self._columns, area.left, area.right):
-            for row in _between(self._rows[column], area.top, area.bottom):
-                yield row, column
 
 
 class Dependencies:
@@ -34,24 +19,28 @@ class Dependencies:
         dynamic = (area for formula, area in extents.items() if formula.kind == "dynamic")
         self.resolver = Resolver(book, {(area.sheet, area.corner): area for area in dynamic})
         self.resolved = {formula: self.resolver.resolve(formula) for formula in extents}
-        self.owners: dict[str, dict[Place, SavedFormula]] = defaultdict(dict)
+        self.owners = {sheet: Grid[SavedFormula]() for sheet in book.sheets}
         for formula, area in extents.items():
-            if formula.kind != "name":
-                self.owners[area.sheet].update(dict.fromkeys(area.places(), formula))
-        indexes = {sheet: PlaceIndex(self.owners[sheet]) for sheet in book.sheets}
+            for place in area.places() if formula.kind != "name" else ():
+                self.owners[area.sheet][place] = formula
+        # Areas that hold only data are left out of these, as a large sheet has a great many.
+        self._inside: dict[Area, list[SavedFormula]] = {}
         self._readers: dict[Area, list[SavedFormula]] = defaultdict(list)
-        for formula, resolved in self.resolved.items():
-            for area in resolved.areas:
-                self._readers[area].append(formula)
-        self.formulas_in = {
-            area: [*dict.fromkeys(map(self.owners[area.sheet].__getitem__, places))]
-            for area in self._readers
-            for places in [indexes[area.sheet].within(area)]
-        }
         self._covering: dict[SavedFormula, list[Area]] = defaultdict(list)
-        for area, inside in self.formulas_in.items():
-            for formula in inside:
+        for formula, resolved in self.resolved.items():
+            for area in filter(self._holds_formulas, resolved.areas):
+                self._readers[area].append(formula)
+
+    def _holds_formulas(self, area: Area) -> bool:
+        if area not in self._inside:
+            for formula in {each: None for _, each in self.owners[area.sheet].within(area)}:
+                self._inside.setdefault(area, []).append(formula)
                 self._covering[formula].append(area)
+        return area in self._inside
+
+    def formulas_in(self, area: Area) -> Sequence[SavedFormula]:
+        """For an area that a formula reads."""
+        return self._inside.get(area, ())
 
     def dependents(self, formulas: Iterable[SavedFormula]) -> set[SavedFormula]:
         """Every formula that these feed, however indirectly."""
@@ -89,8 +78,4 @@ class Dependencies:
         return [each for pair in backward for each in pair if isinstance(each, SavedFormula)]
 
     def needs(self, node: SavedFormula | Area) -> Iterator[SavedFormula | Area]:
-        return iter(self.formulas_in[node] if isinstance(node, Area) else self.resolved[node].areas)
-
-
-def _between(ordered: list[int], low: int, high: int) -> list[int]:
-    return ordered[bisect_left(ordered, low) : bisect_right(ordered, high)]
+        return iter(self.formulas_in(node) if isinstance(node, Area) else self.resolved[node].areas)

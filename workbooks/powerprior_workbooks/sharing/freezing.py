@@ -15,7 +15,7 @@ from powerprior_workbooks.sharing.rules import drop_rules
 from powerprior_workbooks.sharing.styles import AddedStyles, add_styles
 from powerprior_workbooks.xlsx.cells import NewCell, write_cells
 from powerprior_workbooks.xlsx.formulas import formulas_in, holders, rewrite
-from powerprior_workbooks.xlsx.markup import Edit, Element, edited, element, escape, parse
+from powerprior_workbooks.xlsx.markup import Edit, Element, element, escape
 from powerprior_workbooks.xlsx.packages import WORKBOOK
 from powerprior_workbooks.xlsx.parts import BEFORE_NAMES, Parts, id_attribute, unused
 from powerprior_workbooks.xlsx.saved_book import DefinedName
@@ -65,7 +65,8 @@ class Freezer:
         return bool(self._lost and self._lost & self._plan.resolver.in_sheet(formula, sheet).names)
 
     def _drop_rules(self, sheet: str, part: str) -> list[Frozen]:
-        if not self._lost and b"PP_" not in self._parts[part].rpartition(b"sheetData>")[2].upper():
+        after_cells = self._parts[part].rfind(b"sheetData>") + 1
+        if not self._lost and b"PP_" not in self._parts[part][after_cells:].upper():
             return []
         self._parts[part], dropped = drop_rules(
             self._parts[part], lambda formula: self._needs_addin(formula, sheet)
@@ -85,16 +86,12 @@ class Freezer:
                         yield column.set_attributes({"totalsRowFunction": None})
 
     def _freeze_sheet(self, sheet: str, part: str) -> None:
-        source = self._parts[part]
+        parts = self._parts
         if contents := dict(self._contents(sheet)):
-            source = edited(source, write_cells(source, parse(source), contents))
-        for holder, xml in [(part, source), *self._tables_of(sheet)]:
-            self._parts[holder] = rewrite(xml, lambda text: self._without_spills(text, sheet))
-
-    def _tables_of(self, sheet: str) -> Iterator[tuple[str, bytes]]:
-        for table in self._book.tables.values():
-            if table.area.sheet == sheet:
-                yield table.part, self._parts[table.part]
+            parts[part] = write_cells(parts[part], contents)
+        tables = (each.part for each in self._book.tables.values() if each.area.sheet == sheet)
+        for holder in (part, *tables):
+            parts[holder] = rewrite(parts[holder], lambda text: self._without_spills(text, sheet))
 
     def _contents(self, name: str) -> Iterator[tuple[Place, NewCell]]:
         plan, sheet = self._plan, self._book.sheets[name]

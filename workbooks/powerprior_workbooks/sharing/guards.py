@@ -12,7 +12,7 @@ from typing import NamedTuple
 from powerprior_udfs.cells import Cell, ErrorValue
 from powerprior_workbooks.formula.addresses import LAST_ROW, Area, Place, merged, quoted
 from powerprior_workbooks.formula.tokens import LONGEST_FORMULA, Token, tokens
-from powerprior_workbooks.sharing.dependencies import Dependencies, PlaceIndex
+from powerprior_workbooks.sharing.dependencies import Dependencies
 from powerprior_workbooks.sharing.errors import CannotShare
 from powerprior_workbooks.sharing.repeating import ROAMING
 from powerprior_workbooks.xlsx.cells import literal
@@ -36,12 +36,11 @@ class Guards:
     def __init__(
         self, graph: Dependencies, values: Mapping[str, Mapping[Place, Cell]], sheet: str
     ) -> None:
-        """`values` are those that the copy will hold, where they are known."""
+        """`values` are those that the copy will hold, or None where that is not known."""
         self.sheet = sheet
         self.checks: list[InputCheck] = []
         self.gatherings: dict[tuple[Area, ...], Area] = {}  # a cell for the largest of others
         self._graph, self._values = graph, values
-        self._filled = {x: PlaceIndex({*values[x], *graph.owners[x]}) for x in values}
         self._checked: dict[tuple[Area | DefinedName, str], Area] = {}
         self._watched: dict[Area, list[Area]] = {}
         self._anywhere: list[Area] | None = None
@@ -72,7 +71,7 @@ class Guards:
             for name in sorted(resolved.names, key=str) if not circle else ():
                 yield from self._watch_name(name, resolved.areas)
             for area in resolved.areas:
-                inside = graph.formulas_in[area]
+                inside = graph.formulas_in(area)
                 for part in _without(area, (graph.extents[x] for x in inside if x in circle)):
                     yield from self._watch(part)
                 # Where a formula's cells cannot show that it has changed, its own inputs can.
@@ -83,20 +82,28 @@ class Guards:
     def _is_open(self, formula: SavedFormula) -> bool:
         """Whether it may spill further, or has no known value."""
         may_grow = formula.kind == "dynamic" and not self._graph.resolved[formula].has_call
-        return may_grow or formula.area.corner not in self._values[formula.area.sheet]
+        return may_grow or self._values[formula.area.sheet].get(formula.area.corner) is None
 
     def _watch(self, area: Area) -> list[Area]:
         if area not in self._watched:
-            values, places = self._values[area.sheet], [*self._filled[area.sheet].within(area)]
+            filled = self._filled(area)
             cells = [
-                self._check(Area.at(area.sheet, *place), values[place], _same(values[place]))
-                for place in places
-                if place in values
+                self._check(Area.at(area.sheet, *place), value, _same(value))
+                for place, value in filled
+                if value is not None
             ]
-            if area.size > 1 or not places:
-                cells.append(self._check(area, len(places), "COUNTA({now})={was}"))
+            if area.size > 1 or not filled:
+                cells.append(self._check(area, len(filled), "COUNTA({now})={was}"))
             self._watched[area] = merged(cells)
         return self._watched[area]
+
+    def _filled(self, area: Area) -> list[tuple[Place, Cell]]:
+        """The cells that have a value or a formula, down each column in turn."""
+        values, owners = self._values[area.sheet], self._graph.owners[area.sheet]
+        grids = self._graph.book.sheets[area.sheet].values, owners
+        places = sorted({x for grid in grids for x, _ in grid.within(area)}, key=lambda x: x[::-1])
+        found = ((place, values.get(place)) for place in places)
+        return [(place, value) for place, value in found if value is not None or place in owners]
 
     def _watch_everything(self) -> list[Area]:
         """For OFFSET and INDIRECT: the columns in use, but for cells that might close a circle."""
@@ -105,7 +112,7 @@ class Guards:
             roaming = [x for x, resolved in graph.resolved.items() if resolved.functions & ROAMING]
             holes = [graph.extents[x] for x in {*roaming, *graph.dependents(roaming)}]
             for sheet, values in self._values.items():
-                if columns := {column for _, column in values}:
+                if columns := {column for (_, column), x in values.items() if x is not None}:
                     used = Area(sheet, 1, min(columns), LAST_ROW, max(columns))
                     for part in _without(used, (x for x in holes if x.sheet == sheet)):
                         cells += self._watch(part)

@@ -32,7 +32,12 @@ def remove_folders(parts: Parts) -> None:
             )
 
 
-def remove_addin_links(parts: Parts, original: Parts) -> bool:
+def called_links(parts: Parts) -> set[str]:
+    """The books, such as `[1]`, in which `PP_` calls are looked for."""
+    return {call.qualifier for formula in _linked(parts) for call in find_calls(formula)}
+
+
+def remove_addin_links(parts: Parts, called: set[str]) -> bool:
     """Formulas name a link by its place in the list, so the later ones move up."""
     listed = parse(parts[WORKBOOK]).child("externalReferences")
     if listed is None:
@@ -43,7 +48,6 @@ def remove_addin_links(parts: Parts, original: Parts) -> bool:
         raise DamagedPart("a link")
     links = {number: related[key].target for number, key in enumerate(keys, start=1)}
     used = {_link(token): token for formula in _linked(parts) for token in tokens(formula)}
-    called = {call.qualifier for formula in _linked(original) for call in find_calls(formula)}
     going = []
     for number, part in links.items():
         is_ours = any(_is_addin(each.target) for each in parts.relationships(part).values())

@@ -1,5 +1,7 @@
 """Deciding what to freeze, and at which values."""
 
+from collections import ChainMap
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from powerprior_udfs.cells import Cell
@@ -41,7 +43,9 @@ class FreezingPlan:
     names: dict[DefinedName, Recalculated]  # those that hold a call
     guards: Guards
     guard_of: dict[SavedFormula | DefinedName, Area]
-    live_calls: dict[SavedFormula, set[str]]  # those that go to LAMBDAs, and the functions in each
+    live_calls: dict[
+        SavedFormula, frozenset[str]
+    ]  # those that go to LAMBDAs, and the functions in each
 
 
 def make_plan(book: SavedBook, *, as_saved: bool, with_lambdas: bool = False) -> FreezingPlan:
@@ -144,15 +148,14 @@ def _refuse_unchecked(graph: Dependencies, results: dict[SavedFormula, Recalcula
 
 def _values(
     book: SavedBook, results: dict[SavedFormula, Recalculated]
-) -> dict[str, dict[Place, Cell]]:
-    """What each cell of the copy will hold, where that is known."""
-    values = {name: dict(sheet.values) for name, sheet in book.sheets.items()}
+) -> dict[str, Mapping[Place, Cell]]:
+    """What each cell of the copy will hold, or None where that is not known."""
+    values: dict[str, Mapping[Place, Cell]] = {}
     for name, sheet in book.sheets.items():
+        changes: dict[Place, Cell] = {}
         for formula in sheet.formulas:
             result = results.get(formula)
             if result or book.lacks_value(formula):
-                for place in formula.area.places():
-                    values[name].pop(place, None)
-            if result:
-                values[name].update({at: x for at, x in result.cells.items() if x is not None})
+                changes |= dict.fromkeys(formula.area.places()) | (result.cells if result else {})
+        values[name] = ChainMap(changes, sheet.values)  # type: ignore[arg-type]  # only read
     return values

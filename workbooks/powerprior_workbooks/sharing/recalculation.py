@@ -9,8 +9,9 @@ from powerprior_udfs.cells import Cell, ErrorValue
 from powerprior_workbooks.engine.brackets import NeedsOffice
 from powerprior_workbooks.engine.calculator import Calculator
 from powerprior_workbooks.formula.addresses import LAST_COLUMN, LAST_ROW, Area, Place
-from powerprior_workbooks.sharing.dependencies import Dependencies, PlaceIndex
+from powerprior_workbooks.sharing.dependencies import Dependencies
 from powerprior_workbooks.sharing.repeating import repeat, untrusted
+from powerprior_workbooks.xlsx.grids import Grid
 from powerprior_workbooks.xlsx.saved_book import SavedFormula
 
 # Far above the rounding of either program, and far below anything a report shows.
@@ -42,8 +43,7 @@ class Recalculation:
         self.results: dict[SavedFormula, Recalculated] = {}
         self._graph, self._book, self._as_saved = dependencies, dependencies.book, as_saved
         self._calculator = Calculator(self._book.sheets)
-        self._filled = {name: PlaceIndex(each.values) for name, each in self._book.sheets.items()}
-        self._loaded: set[tuple[str, Place]] = set()
+        self._loaded = {name: Grid[bool]() for name in self._book.sheets}
         self._gaps: dict[Area, str] = {}  # why an area's values are not all known, or ""
         self._dates: dict[Area, Area] = {}  # a date within the area
         self._renewed: set[Area] = set()  # what was stored from these no longer counts
@@ -62,14 +62,15 @@ class Recalculation:
         if area in self._gaps:
             return
         sheet, owners = self._book.sheets[area.sheet], self._graph.owners[area.sheet]
-        for place in self._filled[area.sheet].within(area):
-            if place not in owners and (area.sheet, place) not in self._loaded:
-                self._loaded.add((area.sheet, place))
-                self._calculator.put(area.sheet, place, sheet.values[place])
-            if place in sheet.dates and isinstance(sheet.values[place], float):
-                self._dates[area] = Area.at(area.sheet, *place)
+        loaded = self._loaded[area.sheet]
+        for place, value in sheet.values.within(area):
+            if place not in loaded and place not in owners:
+                loaded[place] = True
+                self._calculator.put(area.sheet, place, value)
+        if date := next(sheet.dates.within(area), None):
+            self._dates[area] = Area.at(area.sheet, *date[0])
         self._gaps[area] = ""
-        for formula in self._graph.formulas_in[area]:
+        for formula in self._graph.formulas_in(area):
             result = self.results.get(formula)
             if result is None:
                 self._gaps[area] = f"{formula.area} refers to itself"

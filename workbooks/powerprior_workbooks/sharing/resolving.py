@@ -18,14 +18,14 @@ Spills = Mapping[tuple[str, Place], Area]
 _MOST_TOKENS = 100_000  # names within names can multiply without end
 
 
-@dataclass
+@dataclass(slots=True)
 class Resolved:
     """A formula in which every reference is an `Area`."""
 
     pieces: list[Piece] = field(default_factory=list)
     areas: list[Area] = field(default_factory=list)
-    functions: set[str] = field(default_factory=set)
-    names: set[DefinedName] = field(default_factory=set)
+    functions: frozenset[str] = frozenset()
+    names: frozenset[DefinedName] = frozenset()
     obstacle: str = ""  # what only a spreadsheet program could follow
 
     @property
@@ -100,7 +100,7 @@ class Resolver:
                 elif formula.kind == "name" and token != token.shifted((1, 1)):
                     out.obstacle = f"the relative reference {token.text}"
             elif name and name not in within and len(out.pieces) < _MOST_TOKENS:
-                out.names.add(name)
+                out.names |= {name}
                 out.pieces.append(Token("(", "name"))
                 # A name's relative references are stored as seen from A1.
                 self._follow(
@@ -112,7 +112,7 @@ class Resolver:
             else:
                 out.pieces.append(Token("#REF!") if token.kind == "lost" else token)
                 if token.kind == "function":
-                    out.functions.add(token.function)
+                    out.functions |= {token.function}
                 if token.kind != "lost" and (token.qualifier or _is_unknown_name(token)):
                     out.obstacle = f"the name {token.text.removesuffix('(')}"
 

@@ -29,13 +29,24 @@ class NewCell:
     as_array: bool = False  # the formula becomes an array formula over `extent`
 
 
-def write_cells(sheet: bytes, root: Element, contents: dict[Place, NewCell]) -> list[Edit]:
+def write_cells(sheet: bytes, contents: dict[Place, NewCell]) -> bytes:
     wanted: dict[int, dict[int, NewCell]] = defaultdict(dict)
     for (number, column), content in contents.items():
         wanted[number][column] = content
+    waiting, slots, last = sorted(wanted, reverse=True), list[tuple[int, Element | None, int]](), 0
+
+    def take_row(row: Element) -> None:
+        nonlocal last
+        last = number_of(row, last)
+        while waiting and waiting[-1] <= last:
+            number = waiting.pop()
+            slots.append((number, row if number == last else None, row.start))
+        row.children.clear()
+
+    root = parse(sheet, take_row)
     data = root.required("sheetData")
     edits = []
-    for number, row, place in _slots(data, wanted):
+    for number, row, place in [*slots, *((x, None, data.closing) for x in reversed(waiting))]:
         old = sheet[row.start : row.end] if row else data.prefixed(f'<row r="{number}"/>').encode()
         new = _row(old, number, wanted[number])
         edits.append(row.replace(new) if row else Edit(place, place, new))
@@ -44,7 +55,7 @@ def write_cells(sheet: bytes, root: Element, contents: dict[Place, NewCell]) -> 
         rows, columns = zip(used.corner, (used.bottom, used.right), *contents, strict=True)
         grown = Area("", min(rows), min(columns), max(rows), max(columns))
         edits += [dimension.set_attributes({"ref": grown.address()})] if grown != used else []
-    return edits
+    return edited(sheet, edits)
 
 
 def literal(value: Cell) -> str:
@@ -131,7 +142,7 @@ def _new_cell(attributes: dict[str, object], content: NewCell) -> str:
 
 
 def _slots(parent: Element, wanted: Iterable[int]) -> Iterator[tuple[int, Element | None, int]]:
-    """Each wanted row or cell, in order: its element, or else the byte at which it belongs."""
+    """Each wanted cell of a row, in order: its element, or else the byte at which it belongs."""
     present = numbered(parent.children)
     number, child = 0, None
     for target in sorted(wanted):

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Callable, Iterator
 
-from powerprior_workbooks.xlsx.markup import escape
+from powerprior_workbooks.xlsx.markup import Edit, edited, escape
 from powerprior_workbooks.xlsx.parts import Parts
 
 FORMULA_ELEMENTS = (
@@ -32,13 +32,12 @@ def formulas_in(part: bytes) -> Iterator[str]:
 
 def rewrite(part: bytes, change: Callable[[str], str]) -> bytes:
     """The part with each formula changed. One that stays the same keeps its bytes."""
-    pieces, done = [], 0
+    edits = []
     for start, end, encode in _spans(part):
         old = _decoded(part[start:end])
         if (new := change(old)) != old:
-            pieces += [part[done:start], encode(new).encode()]
-            done = end
-    return b"".join([*pieces, part[done:]])
+            edits.append(Edit(start, end, encode(new)))
+    return edited(part, edits) if edits else part
 
 
 def holders(parts: Parts) -> list[str]:

@@ -113,7 +113,7 @@ class Element:
 
 
 def parse(source: bytes, take_row: Callable[[Element], None] = lambda row: None) -> Element:
-    """The root. A sheet's rows go to `take_row` one by one, and then drop their cells."""
+    """The root. A sheet's rows go to `take_row` one by one, and are not kept."""
     parser = expat.ParserCreate("UTF-8")
     parser.buffer_text = True
     stack = [Element(source, "", {}, 0)]
@@ -128,7 +128,8 @@ def parse(source: bytes, take_row: Callable[[Element], None] = lambda row: None)
         element.closing = parser.CurrentByteIndex
         if tag.endswith("row") and stack[-1].name == "sheetData":
             take_row(element)
-            element.children.clear()
+            stack[-1].children.pop()
+            stack[-1].text = ""
 
     def text(content: str) -> None:
         stack[-1].text += content
@@ -146,12 +147,12 @@ def parse(source: bytes, take_row: Callable[[Element], None] = lambda row: None)
 
 
 def edited(source: bytes, edits: Iterable[Edit]) -> bytes:
-    pieces, done = [], 0
+    pieces, view, done = list[bytes | memoryview](), memoryview(source), 0
     for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
         assert edit.start >= done, "edits may not overlap"
-        pieces += [source[done : edit.start], edit.xml.encode()]
+        pieces += [view[done : edit.start], edit.xml.encode()]
         done = edit.end
-    return b"".join([*pieces, source[done:]])
+    return b"".join([*pieces, view[done:]])
 
 
 def element(tag: str, attributes: Mapping[str, object], inner: str = "") -> str:

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
@@ -14,16 +15,18 @@ from powerprior_workbooks.formula.addresses import LAST_ROW, Area, Place
 from powerprior_workbooks.formula.stored_calls import LAMBDA_MARK, is_lambda_name
 from powerprior_workbooks.formula.tokens import tokens
 from powerprior_workbooks.xlsx.cells import number_of, numbered
+from powerprior_workbooks.xlsx.grids import Grid
 from powerprior_workbooks.xlsx.markup import DamagedPart, Element, parse
 from powerprior_workbooks.xlsx.packages import WORKBOOK, Package
 from powerprior_workbooks.xlsx.parts import Parts, id_attribute, unused
 
 _ERRORS = {error.value: error for error in ErrorValue}
+_shared_float = lru_cache(16384)(float)  # most columns of data repeat a few numbers
 
 FormulaKind = Literal["plain", "shared", "array", "dynamic", "dataTable", "name"]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class SavedFormula:
     """A formula and the cells that it filled when the workbook was saved."""
 
@@ -45,8 +48,8 @@ class SavedFormula:
 class SavedSheet:
     name: str
     part: str | None  # a chart sheet has no cells
-    values: dict[Place, Cell] = field(default_factory=dict)
-    dates: set[Place] = field(default_factory=set)
+    values: Grid[Cell] = field(default_factory=Grid)
+    dates: Grid[float] = field(default_factory=Grid)  # the numbers that are shown as dates
     formulas: list[SavedFormula] = field(default_factory=list)
 
 
@@ -77,7 +80,7 @@ class SavedBook:
         self._has_placeholders = package.has_placeholders
         try:
             self._read(Parts(package.parts))
-        except (LookupError, ValueError) as error:  # such as a number that is none
+        except (LookupError, ValueError, OverflowError) as error:  # such as a number that is none
             raise DamagedPart(error) from error
 
     def _read(self, parts: Parts) -> None:
@@ -152,8 +155,8 @@ class _SheetReader:
                     self.sheet.formulas.append(self._formula(place, cell, child))
                 elif name in ("v", "is") and (value := self._value(cell, child)) is not None:
                     self.sheet.values[place] = value
-            if cell.attributes.get("s") in self.date_styles:
-                self.sheet.dates.add(place)
+                    if isinstance(value, float) and cell.attributes.get("s") in self.date_styles:
+                        self.sheet.dates[place] = value
 
     def _value(self, cell: Element, stored: Element) -> Cell:
         kind, text = cell.attributes.get("t", "n"), stored.text
@@ -164,7 +167,7 @@ class _SheetReader:
         if not text:
             return None
         if kind == "n":
-            return float(text)
+            return _shared_float(text)
         if kind == "d":
             moment: datetime.date = from_ISO8601(text)
             return float(to_excel(moment))
