@@ -147,6 +147,13 @@ def test_libreoffice_agrees_with_the_library_and_the_addin_edition(office, optio
         assert book["answer"].startswith("If history counts at")
 
 
+def test_a_large_trial_sums_only_the_control_counts_that_can_occur(office):
+    options = SMALL | {"n_treated": 30, "n_control": 600, "rate_range": (0.001, 0.999)}
+    with live(office, "design", **options) as book:
+        assert any("):INDEX(boundary_fixed" in each.text for each in book.layout.formulas())
+        assert book.differences() == []
+
+
 def test_the_true_rates_and_the_effect_stay_live(book):
     generator = random.Random(1)
     for _ in range(2):

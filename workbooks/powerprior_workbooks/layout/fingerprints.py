@@ -42,7 +42,7 @@ def _plain(text: str) -> str:
         elif token.kind == "function":  # a call may have been stored with its add-in's name
             parts.append(f"{token.function}(")
         else:
-            parts += [each for each in token.text.upper() if each not in "'$" and each.strip()]
+            parts += token.text.upper().replace("'", "").replace("$", "").split()
     return "".join(parts)
 
 

@@ -52,7 +52,7 @@ class DesignWorkings:
     def success(self, name: str, truth: Truth) -> Expr:
         call = self.trials[name].success(truth)
         if self._inputs.is_enumerated:
-            return ByEdition(self._enumerated[name].success(truth), call)
+            return ByEdition(self._summed(name, truth), call)
         return stored(call)
 
     def successes(self, name: str, treated: Column, control: Column) -> Expr:
@@ -62,7 +62,7 @@ class DesignWorkings:
         call = spilt(self.trials[name].success(Truth(treated.all, control.all)))
         if not self._inputs.is_enumerated:
             return stored(call)
-        each = self._enumerated[name].success(Truth(treated, control))
+        each = self._summed(name, Truth(treated, control))
         return ByEdition(xl.IF(treated.eq(""), "", each), call)
 
     def needed_at(self, trial: PlannedTrial, control_result: Expr) -> Expr:
@@ -90,6 +90,9 @@ class DesignWorkings:
         layout.place(needed.all, area._replace(bottom=area.top + height - 1))
         table.fill(stored(xl.IFNA(trial.boundary(self.hoped, results), NO_COUNT)), self.is_current)
         return needed
+
+    def _summed(self, name: str, truth: Truth) -> Expr:
+        return self._enumerated[name].near(truth.control, self._rows).success(truth)
 
     def _claim(self, sheet: Panel) -> None:
         def treated(name: str, at: str, effect: Expr) -> Truth:
