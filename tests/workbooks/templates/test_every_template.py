@@ -23,6 +23,7 @@ from support import excel_rules
 from support.templates import differences, example, live
 
 READY_MADE = Path(__file__).parents[3] / "workbooks"
+NUMBER = r"(-?\d[\d.]*(?:[eE][+-]?\d+)?)"
 STALE = "Stale: run `python -m powerprior_cli.ready_made workbooks`."
 
 INTEGRATED = {
@@ -78,11 +79,16 @@ def test_the_ready_made_file_is_current(name, edition):
     committed = parts((READY_MADE / TEMPLATES[name].file_name(edition)).read_bytes())
     fresh = parts(example(name, edition).content)
     assert list(committed) == list(fresh), STALE
-    # The last digits of a stored number depend on the processor, and so does its checksum.
-    value = re.compile(r"(?:(?<=v>)|(?<=current,))(-?\d[\d.]*(?:[eE][+-]?\d+)?)(?=[<,])")
-    checksums = re.compile(r"<t>(?:[fn][0-9a-f]{6})+</t>")
+    # The last digits of a saved value depend on the processor.
+    varying = rf"(?<=v>){NUMBER}(?=<)"
+    if (name, edition) == ("history", "portable"):  # so do PP_SIMPLIFY's, which are in formulas
+        varying = rf"(?:(?<=v>)|(?<=current,)){NUMBER}(?=[<,])"
+        committed, fresh = (
+            {part: re.sub(r"(?:[fn][0-9a-f]{6})+</t>", "", xml) for part, xml in each.items()}
+            for each in (committed, fresh)
+        )
     for part in fresh:
-        was, now = (value.split(checksums.sub("", each[part])) for each in (committed, fresh))
+        was, now = re.split(varying, committed[part]), re.split(varying, fresh[part])
         same = was[::2] == now[::2] and list(map(float, was[1::2])) == pytest.approx(
             list(map(float, now[1::2])), rel=1e-7, abs=1e-9
         )
