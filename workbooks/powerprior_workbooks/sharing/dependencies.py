@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from powerprior_workbooks.formula.addresses import Area
 from powerprior_workbooks.sharing.resolving import Resolver
-from powerprior_workbooks.xlsx.grids import Grid
+from powerprior_workbooks.xlsx.cell_maps import CellMap
 from powerprior_workbooks.xlsx.saved_book import SavedBook, SavedFormula
 
 
@@ -19,7 +19,7 @@ class Dependencies:
         dynamic = (area for formula, area in extents.items() if formula.kind == "dynamic")
         self.resolver = Resolver(book, {(area.sheet, area.corner): area for area in dynamic})
         self.resolved = {formula: self.resolver.resolve(formula) for formula in extents}
-        self.owners = {sheet: Grid[SavedFormula]() for sheet in book.sheets}
+        self.owners = {sheet: CellMap[SavedFormula]() for sheet in book.sheets}
         for formula, area in extents.items():
             for place in area.places() if formula.kind != "name" else ():
                 self.owners[area.sheet][place] = formula

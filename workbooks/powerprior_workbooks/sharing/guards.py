@@ -100,8 +100,8 @@ class Guards:
     def _filled(self, area: Area) -> list[tuple[Place, Cell]]:
         """The cells that have a value or a formula, down each column in turn."""
         values, owners = self._values[area.sheet], self._graph.owners[area.sheet]
-        grids = self._graph.book.sheets[area.sheet].values, owners
-        places = sorted({x for grid in grids for x, _ in grid.within(area)}, key=lambda x: x[::-1])
+        maps = self._graph.book.sheets[area.sheet].values, owners
+        places = sorted({x for each in maps for x, _ in each.within(area)}, key=lambda x: x[::-1])
         found = ((place, values.get(place)) for place in places)
         return [(place, value) for place, value in found if value is not None or place in owners]
 

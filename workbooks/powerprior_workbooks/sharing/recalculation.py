@@ -11,7 +11,7 @@ from powerprior_workbooks.engine.calculator import Calculator
 from powerprior_workbooks.formula.addresses import LAST_COLUMN, LAST_ROW, Area, Place
 from powerprior_workbooks.sharing.dependencies import Dependencies
 from powerprior_workbooks.sharing.repeating import repeat, untrusted
-from powerprior_workbooks.xlsx.grids import Grid
+from powerprior_workbooks.xlsx.cell_maps import CellMap
 from powerprior_workbooks.xlsx.saved_book import SavedFormula
 
 # Far above the rounding of either program, and far below anything a report shows.
@@ -43,7 +43,7 @@ class Recalculation:
         self.results: dict[SavedFormula, Recalculated] = {}
         self._graph, self._book, self._as_saved = dependencies, dependencies.book, as_saved
         self._calculator = Calculator(self._book.sheets)
-        self._loaded = {name: Grid[bool]() for name in self._book.sheets}
+        self._loaded = {name: CellMap[bool]() for name in self._book.sheets}
         self._gaps: dict[Area, str] = {}  # why an area's values are not all known, or ""
         self._dates: dict[Area, Area] = {}  # a date within the area
         self._renewed: set[Area] = set()  # what was stored from these no longer counts

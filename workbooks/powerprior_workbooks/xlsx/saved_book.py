@@ -14,8 +14,8 @@ from powerprior_udfs.cells import Cell, ErrorValue
 from powerprior_workbooks.formula.addresses import LAST_ROW, Area, Place
 from powerprior_workbooks.formula.stored_calls import LAMBDA_MARK, is_lambda_name
 from powerprior_workbooks.formula.tokens import tokens
+from powerprior_workbooks.xlsx.cell_maps import CellMap
 from powerprior_workbooks.xlsx.cells import number_of, numbered
-from powerprior_workbooks.xlsx.grids import Grid
 from powerprior_workbooks.xlsx.markup import DamagedPart, Element, parse
 from powerprior_workbooks.xlsx.packages import WORKBOOK, Package
 from powerprior_workbooks.xlsx.parts import Parts, id_attribute, unused
@@ -48,8 +48,8 @@ class SavedFormula:
 class SavedSheet:
     name: str
     part: str | None  # a chart sheet has no cells
-    values: Grid[Cell] = field(default_factory=Grid)
-    dates: Grid[float] = field(default_factory=Grid)  # the numbers that are shown as dates
+    values: CellMap[Cell] = field(default_factory=CellMap)
+    dates: CellMap[float] = field(default_factory=CellMap)  # the numbers that are shown as dates
     formulas: list[SavedFormula] = field(default_factory=list)
 
 

@@ -10,7 +10,7 @@ from powerprior_workbooks.formula.addresses import Area, Place
 T = TypeVar("T")
 
 
-class Grid(Mapping[Place, T]):
+class CellMap(Mapping[Place, T]):
     """It runs down each column in turn."""
 
     def __init__(self) -> None:
