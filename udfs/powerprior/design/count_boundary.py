@@ -16,7 +16,7 @@ from powerprior.design.trial import Arm
 from powerprior.families.mixture import Adaptation
 from powerprior.numerics.arrays import Floats, batches
 
-_CONTROLS_ON_A_GRID = 1024
+_CONTROLS_ON_A_GRID = 512
 _TREATED_ON_A_GRID = 4096
 _CONTROL_BLOCK = 128
 _TREATED_BLOCK = 256
@@ -62,11 +62,11 @@ class CountBoundary:
         self._make_room(rows[-1] + 1, 1)
         first, last = self._known[rows, :2].T
         missing = rows[(first > treated[0]) | (last < treated[-1])]
-        near = None
+        likely = None
         for part in batches(len(missing), _CONTROLS_ON_A_GRID):
-            critical = self._critical(missing[part].astype(float), treated, near)
+            critical = self._critical(missing[part].astype(float), treated, likely)
             self._store(missing[part], critical, treated)
-            near = int(critical[-1, 0]) if self._treated.prior.fixed else None
+            likely = _following(critical[:, 0]) if self._treated.prior.fixed else None
         known: Floats = self._known[rows, 2:]
         return known
 
@@ -86,21 +86,23 @@ class CountBoundary:
             larger[:height, :width] = self._known
             self._known = larger
 
-    def _critical(self, controls: Floats, counts: range, near: int | None = None) -> Floats:
-        """A row for each control count. The first one's may be known to be `near` a count."""
+    def _critical(self, controls: Floats, counts: range, likely: range | None = None) -> Floats:
+        """A row for each control count. The `likely` treated counts are tried first."""
         level, results = self._level, _results(self._control, controls)
         if not self._treated.prior.fixed:
             verdicts = []
-            for part in batches(len(counts), _CONTROLS_ON_A_GRID):
+            for part in batches(len(counts), _TREATED_ON_A_GRID // 2):
                 treated = _results(self._treated, _as_array(counts[part]))
                 verdicts.append(
                     ClaimGrid(self._rule, treated, results).claims(treated.adapted) > level
                 )
             return _flips(np.hstack(verdicts), counts)
 
-        spare = max(len(counts) - _TREATED_ON_A_GRID, 0)
-        start = spare // 2 if near is None else min(max(near - counts.start - 256, 0), spare)
-        window = counts[start : start + _TREATED_ON_A_GRID]
+        start, width = max(len(counts) - _TREATED_ON_A_GRID, 0) // 2, _TREATED_ON_A_GRID
+        if likely:
+            start = min(max(likely.start - counts.start, 0), len(counts) - 1)
+            width = min(len(likely), width)
+        window = counts[start : start + width]
         grid = ClaimGrid(self._rule, _results(self._treated, _as_array(window)), results)
         failures = self._failures(grid, window)[:, None]
         critical: Floats = window.start + failures.astype(float)
@@ -125,6 +127,12 @@ class CountBoundary:
             if tried := counts[low:high]:
                 failures[rows] = low + among(tried, rows)
         return failures
+
+
+def _following(critical: Floats) -> range:
+    """Where the critical counts are likely to be for the next batch of controls."""
+    last, rise = int(critical[-1]), int(np.ptp(critical))
+    return range(last - 8, last + rise + rise // 4 + 32)
 
 
 def _adapted(arm: Arm, counts: Floats) -> Adaptation:
