@@ -64,7 +64,9 @@ class Means:
 
     def critical_against(self, rule: Rule, control: "Means", means: Floats, span: Span) -> Floats:
         widest = max((span[1] - span[0]) / self.error, np.ptp(means) / control.error)
-        if min(len(self.prior), len(control.prior)) <= _FEW_ROWS or widest > _MOST_ERRORS:
+        # A scan tries so many means that one long table is enough.
+        rows = (min if self.prior.fixed else max)(len(self.prior), len(control.prior))
+        if rows <= _FEW_ROWS or widest > _MOST_ERRORS:
             weights, posteriors = control.adapt(means).posteriors()
             rivals = Normal(posteriors.mean + rule.shift(Normal), posteriors.parameters[1])
             return self._against(weights, rivals, rule.level, span)
