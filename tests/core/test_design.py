@@ -313,6 +313,14 @@ def test_a_cap_on_the_type_1_error_against_trying_every_size(
     assert found.first.n_treated > 2 * pp.sample_size(*plan).first.n_treated
 
 
+def test_a_step_in_the_control_arm_is_not_skipped():
+    tested = pp.pool_after_test((181, 344), 0.1, 1, pp.beta(0.001, 0.001))
+    plan = pp.Rule("less", 0.8, 0.05525), 0.95, 0.5129, pp.UNIFORM, 0.6081, tested, 5
+    first, stable = by_trying_every_size(*plan, None, 0.2, [0.6052, 0.611])
+    found = pp.sample_size(*plan, alpha=0.2, drift=[0.6052, 0.611])
+    assert found == (pytest.approx(first), pytest.approx(stable))
+
+
 def test_a_trial_that_succeeds_on_its_prior_is_no_answer():
     rule, vague = pp.Rule("less", 0.975, 0.03), pp.beta(0.0001, 0.0001)
 

@@ -204,7 +204,7 @@ class DrawnTrial:
         w, means, sds = control
         return defined.integral(
             lambda y: given(y) * (stats.norm.pdf(y[:, None], means, sds) @ w),
-            self.control.means(control, 9),
+            np.union1d(self.control.means(control, 9), arm.means(treated, 5)),
         )
 
     def _rivals(self, y_c, look):

@@ -61,7 +61,7 @@ class Truths(NamedTuple):
         return power(design, self.treated, self.control if design.control else None)
 
     def envelopes(self, design: Design, level: float) -> Floats:
-        """Three rows: the power, the power with one event short, and with one to spare.
+        """Three rows: the power, and the same with an event in each arm short, and to spare.
 
         Power for counts is a sawtooth function of the size, which the last two enclose. They are
         found roughly, which is quicker, unless that leaves the power's side of `level` in doubt.
@@ -120,7 +120,12 @@ class Truths(NamedTuple):
         trial = self._sampled(design, design, _RARE if rough else UNLIKELY)
         critical = trial.critical(design)
         harder = (-1.0) ** np.arange(critical.shape[1]) * (1 if design.rule.upper else -1)
-        chances = [trial.chance(each) for each in (critical, critical + harder, critical - harder)]
+        step = trial.control_step(critical)
+        chances = (
+            trial.chance(critical),
+            trial.chance(critical + harder) - step,
+            trial.chance(critical - harder) + step,
+        )
         return np.array(chances), trial.neglected + 1e-11 * rough
 
     def _sampled(self, treated: Design, control: Design, unlikely: float) -> "_Sampled":
@@ -146,6 +151,16 @@ class _Sampled(NamedTuple):
 
     def critical(self, design: Design) -> Floats:
         return critical_values(Counts(design), design.rule, self.control.results, self.treated.span)
+
+    def control_step(self, critical: Floats) -> Floats:
+        """The most that the chance gains or loses as one control count changes sides.
+
+        That matters only where the next control count makes an abrupt difference: where a rule
+        stops borrowing, or the controls are far fewer than the treated.
+        """
+        given = self.treated.above_level(critical)
+        bends = np.abs(given[2:] - 2 * given[1:-1] + given[:-2]) * self.control.chances[1:-1]
+        return np.asarray(bends.max(axis=0, initial=0))
 
     def chance(self, critical: Floats) -> Floats:
         above: Floats = (self.control.chances * self.treated.above_level(critical)).sum(axis=0)
