@@ -16,7 +16,7 @@ from powerprior.design.trial import Arm
 from powerprior.families.mixture import Adaptation
 from powerprior.numerics.arrays import Floats, batches
 
-_CONTROLS_ON_A_GRID = 512
+_CONTROLS_ON_A_GRID = 1024
 _TREATED_ON_A_GRID = 4096
 _CONTROL_BLOCK = 128
 _TREATED_BLOCK = 256
