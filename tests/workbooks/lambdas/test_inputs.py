@@ -43,6 +43,7 @@ def constant(rows):
         *(f'PP_VARIANCE({BETA},"all")', f"PP_DISCOUNT_MEAN({BETA})", "PP_GRID(1,2,3,4,{0,2})"),
         'PP_MEAN({"weight","alpha","beta","alpha";1,2,3,4})',
         'PP_MEAN({"weight","alpha","beta";1.5,2,3;-0.5,1,1})',
+        'PP_MEAN({"weight","alpha","beta";0.999612345678912,2,3})',
         'PP_MEAN({"weight","alpha","beta","";1,2,3,4})',
         'PP_RANDOM_PRIOR(1,1,,PP_NORMAL(0,1),"joint")',
         "PP_RANDOM_PRIOR(1,10,PP_GAMMA(1,1))",
@@ -65,6 +66,11 @@ def test_bad_input_gives_the_addins_error(engine, formula):
 def test_a_row_beside_a_column_pairs_off(engine):
     table = engine.evaluate("=PP_PRIOR({10,20},{40;50},{1,0.5})")
     assert table == [["weight", "alpha", "beta"], [1, 21, 46]]
+
+
+def test_rounded_weights_are_rescaled(engine):
+    table = '{"weight","alpha","beta";0.333,1,1;0.333,1,3;0.333,3,1}'
+    assert engine.evaluate(f"=PP_MEAN({table})") == pytest.approx(0.5)
 
 
 def test_ranges_with_blank_cells(engine):

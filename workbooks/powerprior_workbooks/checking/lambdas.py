@@ -1,15 +1,21 @@
 """Checking a workbook that holds the LAMBDAs: their definitions, and each result that they gave."""
 
+import zlib
+
 from powerprior.version import VERSION
 from powerprior_udfs import ErrorValue
 from powerprior_workbooks.formula.stored_calls import LAMBDA_MARK
 from powerprior_workbooks.formula.tokens import tokens
-from powerprior_workbooks.lambdas import DEFINITIONS, needed_by
+from powerprior_workbooks.lambdas import DEFINITIONS
 from powerprior_workbooks.sharing.dependencies import Dependencies
 from powerprior_workbooks.sharing.recalculation import Recalculation, Standing
 from powerprior_workbooks.xlsx.markup import DamagedPart
 from powerprior_workbooks.xlsx.packages import WORKBOOK, Package, UnreadableFile
 from powerprior_workbooks.xlsx.saved_book import SavedBook, SavedFormula
+
+# For each earlier release, the checksums of its definitions that are no longer today's.
+_CHANGED_SINCE = {"0.1.0": {"PP.WEIGHTS_IN": 3393501560}}
+_MOST_NAMED = 3
 
 
 def book_with_lambdas(package: Package) -> SavedBook | None:
@@ -26,16 +32,21 @@ def book_with_lambdas(package: Package) -> SavedBook | None:
 def altered_definitions(book: SavedBook) -> list[str]:
     held = {name.upper(): text for name, text in book.lambdas.items()}
     release = held.pop(LAMBDA_MARK.upper()).strip('"')
-    altered = [
-        name
-        for name in sorted({*held, *(each.name for each in needed_by(held))})
-        if name not in DEFINITIONS
-        or _meaning(held.get(name, "")) != _meaning(DEFINITIONS[name].stored)
-    ]
-    if altered and release != VERSION:
+    released = _CHANGED_SINCE.get(release, {})
+
+    def as_released(name: str) -> int | None:
+        return released.get(name) or (
+            _checksum(DEFINITIONS[name].stored) if name in DEFINITIONS else None
+        )
+
+    called = {x.function for text in held.values() for x in tokens(text)} & DEFINITIONS.keys()
+    altered = [x for x in sorted({*held, *called}) if _checksum(held.get(x, "")) != as_released(x)]
+    if altered and release not in (VERSION, *_CHANGED_SINCE):
+        return [f"Its LAMBDAs are from powerprior {release[:20]}. Upgrade to check them."]
+    if len(altered) > _MOST_NAMED:
         return [
-            f"Its LAMBDAs are from powerprior {release[:20]}, and differ from those of {VERSION}. "
-            "Renew them with `powerprior share --live`."
+            f"{len(altered)} of its LAMBDAs were changed, as when a program that has none saves "
+            "it. Renew them with `powerprior share --live`."
         ]
     return [f"The name {name} was {'changed' if name in held else 'deleted'}." for name in altered]
 
@@ -63,7 +74,8 @@ def _was_refused(book: SavedBook, formula: SavedFormula) -> bool:
     return isinstance(book.stored(formula)[formula.area.corner], ErrorValue)
 
 
-def _meaning(definition: str) -> list[str | float]:
+def _checksum(definition: str) -> int:
     """Without what a program may change on saving: prefixes, spaces, case and number formats."""
     pieces = (x for x in tokens(definition) if x.text.strip())
-    return [float(x.text) if x.kind == "number" else x.typed.upper() for x in pieces]
+    meaning = [float(x.text) if x.kind == "number" else x.typed.upper() for x in pieces]
+    return zlib.crc32(repr(meaning).encode())

@@ -141,11 +141,13 @@ def numbers_under(table: Expr, heading: Expr) -> Expr:
 
 @helper
 def weights_in(table: Expr, tolerance: Expr) -> Expr:
-    """A table's weights, which must sum to 1."""
+    """A table's weights, which must sum to 1. Only rounded ones may fall short."""
     weight = let("weight", numbers_under(table, "weight"))
+    rounded = fx.MAP(weight, lambda x: exceeds(1e-15 * x, fx.ABS(x - fx.ROUND(x, 9))))
     require(
         within(weight, 0, 1.001),
         fx.ABS(fx.SUM(weight) - 1) <= tolerance + 1e-12,
+        fx.OR(fx.SUM(weight) >= 1 - 1e-9, rounded),
         fx.ROWS(weight) <= 20000,
     )
     return weight / fx.SUM(weight)
