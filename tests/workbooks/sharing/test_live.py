@@ -35,6 +35,10 @@ def analysis(path):
 def test_calls_stay_unless_they_have_no_lambda_or_it_refuses(analysis, shared):
     copy = shared(live=True)
     assert [each.place for each in copy.frozen] == ["Trial!B3", "Trial!B4"]
+    assert [each.outcome.partition("; ")[2] for each in copy.frozen] == [
+        "PP_HDI has no LAMBDA",
+        "its LAMBDAs refuse these inputs",
+    ]
     assert (copy["C1"], copy["B1"]) == (f"={POSTERIOR}", "=PP_MEAN(C1:F2)")
     assert copy.stored("B1") == pytest.approx(51 / 92)
     assert copy.stored("C2:F2") == [[1, 51, 41, 0.5]]
@@ -67,6 +71,16 @@ def test_a_call_that_takes_one_cell_of_a_range_is_frozen(path, shared):
     with writing(path, calculated=False) as (_, sheet):
         sheet.write_formula("B2", "=PP_MEAN(PP_BETA(1,1))*A1:A5")
     assert shared(live=True)["B2"] == 20
+
+
+@pytest.mark.parametrize("live", [False, True])
+def test_a_table_that_a_script_wrote_in_one_cell_is_shared_whole(path, shared, live):
+    with writing(path, calculated=False) as (_, sheet):
+        sheet.write_formula("C1", f"={POSTERIOR}")
+        sheet.write_formula("B1", "=D2+E2")
+    copy = shared(live=live)
+    assert (copy.stored("C2:F2"), copy.stored("B1")) == ([[1, 51, 41, 0.5]], 92)
+    assert ('ref="C1:F2"' in copy.parts[SHEET]) == live
 
 
 def test_a_power_stays_live(path, shared):
@@ -144,6 +158,12 @@ def test_released_workbooks_with_lambdas_still_pass_the_check(old):
 def test_the_check_finds_a_stale_result(returned):
     replace(returned, SHEET, "<v>18</v>", "<v>19</v>")
     assert "Trial!D2 was saved as 51, but its formula now gives 52." in check(returned).problems
+
+
+def test_the_check_finds_a_result_that_was_typed_over(returned):
+    with editing(returned) as parts:
+        parts[SHEET] = re.sub(r'<c r="B1".*?</c>', '<c r="B1"><v>0.96</v></c>', parts[SHEET])
+    assert check(returned).problems == ["Trial!B1: its PP_ formula was overwritten."]
 
 
 def test_the_check_finds_a_changed_definition(returned):

@@ -28,7 +28,7 @@ def check(path: Path) -> Findings:
 
         if saved := lambdas.book_with_lambdas(package):
             agreeing, wrong = lambdas.wrong_results(saved)
-            problems = [*lambdas.altered_definitions(saved), *wrong]
+            problems = [*lambdas.altered_definitions(saved), *lambdas.overwritten(saved), *wrong]
             return Findings("", "", len(saved.lambdas) - 1, agreeing, problems, holds_lambdas=True)
     book = ReturnedBook(package)
     cells, problems = formulas.overwritten(book)

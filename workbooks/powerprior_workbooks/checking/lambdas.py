@@ -4,13 +4,14 @@ import zlib
 
 from powerprior.version import VERSION
 from powerprior_udfs import ErrorValue
-from powerprior_workbooks.formula.stored_calls import LAMBDA_MARK
+from powerprior_workbooks.formula.addresses import Area
+from powerprior_workbooks.formula.stored_calls import LAMBDA_MARK, find_calls
 from powerprior_workbooks.formula.tokens import tokens
 from powerprior_workbooks.lambdas import DEFINITIONS
 from powerprior_workbooks.sharing.dependencies import Dependencies
 from powerprior_workbooks.sharing.recalculation import Recalculation, Standing
 from powerprior_workbooks.xlsx.markup import DamagedPart
-from powerprior_workbooks.xlsx.packages import WORKBOOK, Package, UnreadableFile
+from powerprior_workbooks.xlsx.packages import Package, UnreadableFile
 from powerprior_workbooks.xlsx.saved_book import SavedBook, SavedFormula
 
 # For each earlier release, the checksums of its definitions that are no longer today's.
@@ -20,8 +21,6 @@ _MOST_NAMED = 3
 
 def book_with_lambdas(package: Package) -> SavedBook | None:
     """A blank workbook or a live copy; None for any other workbook."""
-    if LAMBDA_MARK.encode() not in package.parts[WORKBOOK]:
-        return None
     try:
         book = SavedBook(package)
     except DamagedPart as error:
@@ -49,6 +48,23 @@ def altered_definitions(book: SavedBook) -> list[str]:
             "it. Renew them with `powerprior share --live`."
         ]
     return [f"The name {name} was {'changed' if name in held else 'deleted'}." for name in altered]
+
+
+def overwritten(book: SavedBook) -> list[str]:
+    """A line for each cell of a live copy that has lost its call. A deleted one is no fault."""
+    calls = {
+        (name, x.area.corner)
+        for name, sheet in book.sheets.items()
+        for x in sheet.formulas
+        if find_calls(x.text)
+    }
+    listed = (x for text in book.live_cells for x in tokens(text) if x.kind == "range")
+    cells = (Area.parse(x.qualifier, x.body) for x in listed if x.qualifier in book.sheets)
+    return [
+        f"{cell}: its PP_ formula was overwritten."
+        for cell in cells
+        if (cell.sheet, cell.corner) not in calls
+    ]
 
 
 def wrong_results(book: SavedBook) -> tuple[int, list[str]]:

@@ -32,11 +32,11 @@ class ReturnedBook:
 
     def __init__(self, package: Package) -> None:
         path = self.path = package.path
-        if b"template_name" not in package.parts[WORKBOOK]:  # before the slow work of loading it
-            raise UnreadableFile(path, _NOT_A_TEMPLATE)
         if SHARED_MARK.encode() in package.parts[WORKBOOK]:
             reason = "is a shared copy, whose results are frozen. Check the one it was made from."
             raise UnreadableFile(path, reason)
+        if b"template_name" not in package.parts[WORKBOOK]:  # before the slow work of loading it
+            raise UnreadableFile(path, _NOT_A_TEMPLATE)
         try:
             saved = SavedBook(package)
         except DamagedPart as error:

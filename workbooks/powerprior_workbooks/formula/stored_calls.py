@@ -5,6 +5,7 @@ from powerprior_workbooks.formula.tokens import Token, tokens
 
 SHARED_MARK = "powerprior_inputs_changed"  # starts a name in each copy whose calls were frozen
 LAMBDA_MARK = "powerprior_lambdas"  # a name in each workbook that holds the functions as LAMBDAs
+LIVE_MARK = "PP.LIVE_"  # starts the names that list a live copy's formulas, for `check`
 
 
 def is_lambda_name(name: str) -> bool:

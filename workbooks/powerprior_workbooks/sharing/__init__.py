@@ -82,4 +82,4 @@ def _add_lambdas(plan: FreezingPlan, parts: Parts) -> None:
         for own in plan.book.names.values():
             if is_lambda_name(own.name):
                 raise CannotShare(f"The LAMBDAs need its name {own.name}. Rename that.")
-        set_definitions(parts, definitions)
+        set_definitions(parts, definitions, [each.area for each in plan.live_calls])

@@ -54,7 +54,10 @@ class Freezer:
 
     def _cells_and_names(self) -> Iterator[Frozen]:
         for formula, result in self._plan.frozen.items():
-            yield Frozen(str(result.area), _typed(formula.own_text), result.standing.value)
+            outcome = "; ".join(
+                filter(None, (result.standing.value, self._plan.not_live.get(formula)))
+            )
+            yield Frozen(str(result.area), _typed(formula.own_text), outcome)
         for name, result in self._plan.names.items():
             outcome = result.standing.value if result.cells else "the name was removed"
             yield Frozen(f"the name {name.name}", _typed(name.text), outcome)

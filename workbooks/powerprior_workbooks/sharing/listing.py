@@ -93,7 +93,7 @@ def listing(frozen: list[Frozen], record_name: str, styles: AddedStyles) -> str:
         *([_Cell(line)] for line in explanation),
         [_Cell(_UNCHANGED, styles.heading, status)],
         [],
-        [_Cell(each, styles.heading) for each in ("Where", "Formula", "Value")],
+        [_Cell(each, styles.heading) for each in ("Where", "Formula", "What became of it")],
         *([_Cell(x, styles.wrapped) for x in (y.place, y.formula, y.outcome)] for y in frozen),
     ]
     # Row heights are stated, because not every program fits them to the text on opening.

@@ -14,6 +14,7 @@ from powerprior_workbooks.lambdas import ACCURACY, OFFERED, needed_by
 from powerprior_workbooks.sharing.dependencies import Dependencies
 from powerprior_workbooks.sharing.recalculation import Recalculated, Standing
 from powerprior_workbooks.sharing.repeating import ROAMING, VOLATILE
+from powerprior_workbooks.sharing.resolving import Resolved
 from powerprior_workbooks.xlsx.saved_book import SavedFormula
 
 _LARGEST_RANGE = 20_000  # a LAMBDA visits every cell, so a whole column would stall it
@@ -21,47 +22,66 @@ _LARGEST_RANGE = 20_000  # a LAMBDA visits every cell, so a whole column would s
 _UNNOTICED = 1e-11
 
 
-def staying_live(
+def obstacles(
     graph: Dependencies,
     chosen: Collection[SavedFormula],
     results: Mapping[SavedFormula, Recalculated],
     values: Mapping[str, Mapping[Place, Cell]],
-) -> set[SavedFormula]:
-    """Of the formulas that were chosen for freezing, those that need not be."""
+) -> dict[SavedFormula, str]:
+    """Of the formulas that were chosen for freezing, why each that cannot stay live cannot."""
     named = {each.text for each in chosen if each.kind == "name"}
+    reasons = {x: why for x in chosen if (why := _untried(graph, x, results[x], named))}
     # Formulas that call the same functions are too heavy together, so no table is half frozen.
     alike = defaultdict[frozenset[str], list[SavedFormula]](list)
-    for each in chosen:
-        if _could_stay(graph, each, named) and results[each].standing is not Standing.UNKNOWN:
-            alike[frozenset(graph.resolved[each].functions & FUNCTIONS.keys())].append(each)
+    for each in (x for x in chosen if x not in reasons):
+        alike[frozenset(graph.resolved[each].functions & FUNCTIONS.keys())].append(each)
 
-    def tried(functions: frozenset[str]) -> dict[SavedFormula, float]:
+    def tried(functions: frozenset[str]) -> list[Rows] | None:
         trial = LambdaTrial({each.name: each.typed for each in needed_by(functions)}, values)
-        formulas = alike[functions]
-        as_arrays = (graph.resolver.resolve(replace(x, kind="array")).pieces for x in formulas)
-        found = zip(formulas, trial.calculate(as_arrays) or (), strict=False)
-        return {each: _error(each, rows, results[each]) for each, rows in found}
+        return trial.calculate(_as_array(graph, each).pieces for each in alike[functions])
 
+    errors: dict[SavedFormula, float] = {}
     with ThreadPoolExecutor(2) as pool:
-        errors = {x: error for group in pool.map(tried, alike) for x, error in group.items()}
-    live = {each for each in errors if errors[each] <= ACCURACY}
-    upstream = set(graph.in_order(each for each in chosen if each not in live))
-    return {each for each in live if each not in upstream or errors[each] <= _UNNOTICED}
+        for formulas, found in zip(alike.values(), pool.map(tried, alike), strict=True):
+            if found is None:
+                reasons |= dict.fromkeys(formulas, "its LAMBDAs take too much time or memory")
+            else:
+                errors |= {
+                    x: _error(x, y, results[x]) for x, y in zip(formulas, found, strict=True)
+                }
+    reasons |= {x: "its LAMBDAs refuse these inputs" for x in errors if errors[x] > ACCURACY}
+    upstream = set(graph.in_order(reasons))
+    feeding = (each for each in errors if each in upstream and errors[each] > _UNNOTICED)
+    return dict.fromkeys(feeding, "a frozen formula reads it") | reasons
 
 
-def _could_stay(graph: Dependencies, formula: SavedFormula, named_calls: Collection[str]) -> bool:
+def _untried(
+    graph: Dependencies, formula: SavedFormula, result: Recalculated, named_calls: Collection[str]
+) -> str:
+    """Why a formula's LAMBDAs are not even tried, if they are not."""
     resolved = graph.resolved[formula]
-    if formula.kind in ("name", "dataTable") or not resolved.has_call or resolved.obstacle:
-        return False
+    if lacking := sorted((resolved.functions & FUNCTIONS.keys()).difference(OFFERED)):
+        return f"{lacking[0]} has no LAMBDA"
+    if formula.kind == "name" or any(name.text in named_calls for name in resolved.names):
+        return "its call is in a defined name"
+    if any(area.size > _LARGEST_RANGE for area in resolved.areas):
+        return f"it reads a range of over {_LARGEST_RANGE:,} cells"
+    if (
+        formula.kind == "dataTable"
+        or resolved.obstacle
+        or result.standing is Standing.UNKNOWN
+        or not resolved.functions.isdisjoint(VOLATILE | ROAMING)
+        or not resolved.has_call
+    ):
+        return "it cannot be tried here"
     # It is stored as an array formula, which must read the cells that it reads now.
-    as_array = graph.resolver.resolve(replace(formula, kind="array"))
     return (
-        as_array.areas == resolved.areas
-        and (resolved.functions & FUNCTIONS.keys()).issubset(OFFERED)
-        and resolved.functions.isdisjoint(VOLATILE | ROAMING)
-        and all(name.text not in named_calls for name in resolved.names)
-        and all(area.size <= _LARGEST_RANGE for area in resolved.areas)
+        "" if _as_array(graph, formula).areas == resolved.areas else "it takes one cell of a range"
     )
+
+
+def _as_array(graph: Dependencies, formula: SavedFormula) -> Resolved:
+    return graph.resolver.resolve(replace(formula, kind="array"))
 
 
 def _error(formula: SavedFormula, rows: Rows, result: Recalculated) -> float:

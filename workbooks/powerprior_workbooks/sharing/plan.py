@@ -10,7 +10,7 @@ from powerprior_workbooks.formula.addresses import Area, Place
 from powerprior_workbooks.sharing.dependencies import Dependencies
 from powerprior_workbooks.sharing.errors import CannotShare, OutOfDate
 from powerprior_workbooks.sharing.guards import Guards
-from powerprior_workbooks.sharing.live import staying_live
+from powerprior_workbooks.sharing.live import obstacles
 from powerprior_workbooks.sharing.recalculation import Recalculated, Recalculation, Standing
 from powerprior_workbooks.sharing.repeating import ROAMING, VOLATILE
 from powerprior_workbooks.sharing.resolving import Resolver
@@ -43,9 +43,8 @@ class FreezingPlan:
     names: dict[DefinedName, Recalculated]  # those that hold a call
     guards: Guards
     guard_of: dict[SavedFormula | DefinedName, Area]
-    live_calls: dict[
-        SavedFormula, frozenset[str]
-    ]  # those that go to LAMBDAs, and the functions in each
+    live_calls: dict[SavedFormula, frozenset[str]]  # with the functions that each calls
+    not_live: dict[SavedFormula, str]  # in a live copy, why each frozen one is
 
 
 def make_plan(book: SavedBook, *, as_saved: bool, with_lambdas: bool = False) -> FreezingPlan:
@@ -69,7 +68,8 @@ def make_plan(book: SavedBook, *, as_saved: bool, with_lambdas: bool = False) ->
     if book.awaits_calculation and not as_saved:
         _refuse_unchecked(graph, results)
     values = _values(book, results)
-    staying = staying_live(graph, chosen, results, values) if with_lambdas else set()
+    not_live = obstacles(graph, chosen, results, values) if with_lambdas else {}
+    staying = chosen.keys() - not_live.keys() if with_lambdas else set()
     chosen = {formula: None for formula in chosen if formula not in staying}
     frozen = {formula: results[formula] for formula in extents if formula in chosen}
     renewed = {
@@ -91,7 +91,8 @@ def make_plan(book: SavedBook, *, as_saved: bool, with_lambdas: bool = False) ->
         {name: results[formula] for formula, name in name_of.items()},
         guards,
         {name_of.get(formula, formula): guard for formula, guard in guard_of.items()},
-        {each: graph.resolved[each].functions for each in staying},
+        {each: graph.resolved[each].functions for each in extents if each in staying},
+        not_live,
     )
 
 

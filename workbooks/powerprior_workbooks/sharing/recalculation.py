@@ -126,7 +126,11 @@ class Recalculation:
         except NeedsOffice as obstacle:
             raise NeedsOffice(f"{label} uses {obstacle}") from obstacle
         height, width = len(rows), len(rows[0])
-        if formula.kind in ("dynamic", "name"):
+        # A script writes a table's formula in one plain cell, and the add-ins spill it on opening.
+        is_unspilt = (
+            formula.kind == "plain" and resolved.is_one_call and self._book.lacks_value(formula)
+        )
+        if formula.kind in ("dynamic", "name") or is_unspilt:
             area = area._replace(bottom=area.top + height - 1, right=area.left + width - 1)
             if self._is_blocked(area, formula):
                 raise NeedsOffice(f"{label} has no room for its {height} by {width} table")

@@ -12,7 +12,7 @@ from openpyxl.utils.escape import unescape
 
 from powerprior_udfs.cells import Cell, ErrorValue
 from powerprior_workbooks.formula.addresses import LAST_ROW, Area, Place
-from powerprior_workbooks.formula.stored_calls import LAMBDA_MARK, is_lambda_name
+from powerprior_workbooks.formula.stored_calls import LAMBDA_MARK, LIVE_MARK, is_lambda_name
 from powerprior_workbooks.formula.tokens import tokens
 from powerprior_workbooks.xlsx.cell_maps import CellMap
 from powerprior_workbooks.xlsx.cells import number_of, numbered
@@ -100,7 +100,8 @@ class SavedBook:
         # A call of one of our LAMBDAs is a PP_ call like any other, not a name to be followed.
         ours = [x for x in names if x.sheet is None and is_lambda_name(x.name)]
         ours *= any(x.name.casefold() == LAMBDA_MARK for x in ours)
-        self.lambdas = {x.name: x.text for x in ours}
+        self.live_cells = [x.text for x in ours if x.name.upper().startswith(LIVE_MARK)]
+        self.lambdas = {x.name: x.text for x in ours if not x.name.upper().startswith(LIVE_MARK)}
         self.names = {(x.name.casefold(), x.sheet): x for x in names if x not in ours}
         self.first_sheet, *_ = self.sheets  # stands for the sheet of a formula that has none
         self._positions = {name.casefold(): at for at, name in enumerate(self.sheets)}
