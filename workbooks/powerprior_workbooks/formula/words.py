@@ -28,6 +28,7 @@ PHRASES: Phrases = {
     "chance": lambda x: _short_of_certain(x, 0.001, xl.ROUND(100 * x, 1)),
     # Two decimals, so that a probability just short of 97.5% does not read as 97.5%.
     "probability": lambda x: _short_of_certain(x, 0.0001, xl.FIXED(100 * x, 2)),
+    "figures": lambda x: xl.ROUND(x, 4 - xl.INT(xl.LOG10(xl.MAX(xl.ABS(x), 1e-12)))),
     "p": lambda x: xl.IF(x < 0.001, "p < 0.001", "p = " & xl.FIXED(x, 3)),
 }
 

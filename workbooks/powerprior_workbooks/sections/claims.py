@@ -25,8 +25,10 @@ MARGIN = options.number(
     "The claim's margin, without a sign: 0.03 for 3 percentage points. For rates and "
     "survival it is a ratio, such as 1.3. Default: none.",
 )
+USUAL_THRESHOLD = 0.975
 THRESHOLD = options.number(
-    "--threshold", "The posterior probability that the claim must exceed. Default: 0.975."
+    "--threshold",
+    f"The posterior probability that the claim must exceed. Default: {USUAL_THRESHOLD}.",
 )
 
 # A margin left over from non-inferiority must not silently change what superiority means.

@@ -238,7 +238,39 @@ class MainAnalysis:
 
     @property
     def _robust_words(self) -> Expr:
-        return words(" (and is {:weight%} likely to apply)", self.robust_weight)
+        return words(" (with a prior chance of {:weight%} that it applies)", self.robust_weight)
+
+    @property
+    def assumptions(self) -> list[str]:
+        """What the main analysis takes for granted, and then what a fixed discount does."""
+        endpoint = self._endpoint
+        _, shared, discounted = endpoint.assumptions
+        if self.method == "table":
+            own = (
+                "The main analysis takes the prior table to say all that was known of the controls."
+            )
+        elif self.method in ("map", "robust-map"):
+            own = (
+                "The main analysis takes the current and historical studies to be exchangeable. "
+                f"Each has its own true control {endpoint.noun}, and these scatter normally on "
+                f"{endpoint.link_scale}, with an SD of tau. That does not correct for a change "
+                "which sets the current trial apart from them all."
+            )
+        else:
+            return [shared, discounted]
+        return [own, f"An analysis at a fixed discount assumes more. {shared}", discounted]
+
+    def unlisted_priors(self, *methods: str) -> list[Expr]:
+        """A sentence on each prior that these methods use, and that no input shows."""
+        endpoint, initial, sentences = self._endpoint, self._initial, []
+        if {"map", "robust-map"} & {*methods}:
+            text = "In the MAP prior, the studies' mean has a Normal({}, {}) prior on {}."
+            mean_prior = endpoint.mean_prior(initial.first, initial.second)
+            sentences.append(words(text, *mean_prior, endpoint.link_scale))
+        if {"robust", "robust-map"} & {*methods}:
+            text = "The vague part of a robust prior is {}({v.first:figures}, {v.second:figures})."
+            sentences.append(words(text, endpoint.prior_name, v=endpoint.vague(self._history)))
+        return sentences
 
     def _uses(self, *methods: str) -> bool:
         return not self._methods.isdisjoint(methods)

@@ -23,8 +23,6 @@ TAU_SCALE = options.number(
     "quarter of one patient's SD for means.",
 )
 
-_CONSTRUCTORS = {"binary": "PP_BETA", "normal": "PP_NORMAL", "rate": "PP_GAMMA"}
-
 
 def map_prior(
     endpoint: TrialEndpoint, history: Sequence[GivenStudy], tau: float, prior: Sequence[float]
@@ -43,7 +41,7 @@ def matching(
 ) -> float:
     """`PP_MATCHING_DISCOUNT`, for data that are not yet on a sheet."""
     predictive, studies = map_prior(endpoint, history, tau, prior), _columns(history)
-    initial = FUNCTIONS[_CONSTRUCTORS[endpoint.family]](*prior)
+    initial = FUNCTIONS[f"PP_{endpoint.prior_name.upper()}"](*prior)
     return float(f"{FUNCTIONS['PP_MATCHING_DISCOUNT'](predictive, *studies, initial):.5g}")
 
 

@@ -107,6 +107,9 @@ OUTCOME = click.Option(
     help="The kind of endpoint. Default: what the study table holds. Typed data are EVENTS/TOTAL "
     "(binary), MEAN,SD,N (continuous) or EVENTS/EXPOSURE (rate and survival).",
 )
+ENDPOINT_NAME = click.Option(
+    ["--endpoint", "endpoint_name"], help="What was measured, in your own words."
+)
 PRIOR = click.Option(
     ["--prior"],
     type=Numbers("ALPHA,BETA", exactly=True),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from powerprior_workbooks.formula import Column, Reference
+from powerprior_workbooks.formula import Column, Expr, Reference
 from powerprior_workbooks.layout import ALWAYS, Book, InputColumn, Panel, validation
 from powerprior_workbooks.sections.endpoints import ENDPOINTS
 from powerprior_workbooks.sections.endpoints.base import TrialEndpoint
@@ -26,6 +26,12 @@ _COMPARABILITY = (
 
 def endpoint_of(book: Book, outcome: str) -> TrialEndpoint:
     return ENDPOINTS[book.choose("outcome", "Outcome", outcome, ENDPOINTS)]
+
+
+def defaults_line(**taken: object) -> list[str]:
+    """For the console: the defaults that decide a result, as the options that would set them."""
+    options = [f"--{name.replace('_', '-')} {x}" for name, x in taken.items() if x is not None]
+    return [f"Taken by default: {' '.join(options)}"] if options else []
 
 
 def with_spares(given: Sequence[object], at_least: int) -> int:
@@ -71,12 +77,17 @@ def discount_table(
     return discount
 
 
-def assumptions(book: Book, *statements: str, checklist: Sequence[str] = _COMPARABILITY) -> None:
+def assumptions(
+    book: Book, *statements: str | Expr, checklist: Sequence[str] = _COMPARABILITY
+) -> None:
     """The sheet of what the model takes for granted, with questions to talk through."""
     sheet = book.sheet("Assumptions", "Assumptions", (72, 12, 56), for_reader=True)
     sheet.heading("What the results take for granted")
     for statement in statements:
-        sheet.text(statement)
+        if isinstance(statement, str):
+            sheet.text(statement)
+        else:
+            sheet.sentence(None, statement)
         sheet.gap(5)
     if not checklist:
         return

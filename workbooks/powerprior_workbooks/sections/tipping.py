@@ -84,14 +84,16 @@ class Tipping:
         self._point, self._text = point, table.column("Rounded", text, when=xl.ISNUMBER(point))
         book.verify(point.all, tolerance=tolerance)
 
-    def sentence(self, sheet: Panel) -> Reference:
+    def sentence(self, sheet: Panel, caveat: str = "") -> Reference:
         texts = [self._text[place] for place in range(self._text.height)]
         by_count = [
             xl.IF(self._is_met(0), *(words(each, *texts, noun=self._noun) for each in pair))
             for pair in _SENTENCES[: len(texts) + 1]
         ]
         known = xl.CHOOSE(xl.COUNT(self._point.all) + 1, *by_count)
-        text = xl.IF(self.are_known, known, "The tipping point is withheld.")
+        text = xl.IF(
+            self.are_known, known & caveat if caveat else known, "The tipping point is withheld."
+        )
         return sheet.sentence(f"{self._noun}_tipping_line", text, style.Style(bold=True))
 
     def chart(self, sheet: Panel, title: str, axis: Axis, effect: ScannedEffect) -> Chart:

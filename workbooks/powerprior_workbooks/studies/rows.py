@@ -153,7 +153,10 @@ def set_sources(arms: list[ArmCells], column: FileColumn | None, current: str | 
     chosen = [each for each in arms if current and words.plain(each.study) == words.plain(current)]
     if current is not None and not chosen:
         studies = listed((each.study for each in arms), most=30)
-        raise UnclearStudies(f'no study is called "{current}" among {studies}')
+        raise UnclearStudies(
+            f'no study is called "{current}" among {studies}. If the names are in another column, '
+            f"add {option('column', 'study=HEADING')}"
+        )
     for each in arms:
         source = words.source(each.marked)
         if column and not source:

@@ -75,6 +75,10 @@ class TrialEndpoint(ABC):
     prior_note: str
     assumptions: Sequence[str]
 
+    @property
+    def prior_name(self) -> str:
+        return {"binary": "Beta", "normal": "Normal", "rate": "Gamma"}[self.family]
+
     # Its inputs.
 
     @abstractmethod

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from powerprior_workbooks.formula import ByEdition, xl
+from powerprior_workbooks.formula import ByEdition, Expr, xl
 from powerprior_workbooks.formula.expressions import array, expression
 from powerprior_workbooks.layout import Book, Template
 from powerprior_workbooks.quantities.binary.design import NO_COUNT, EnumeratedDesign
@@ -28,7 +28,8 @@ _PURPOSE = (
 def lay_out(book: Book, **given: Any) -> None:
     sheet = book.front("Design", _PURPOSE)
     top = sheet.reserve(answer.ROWS)
-    inputs = DesignInputs(book, sheet, read_plan(book, **given))
+    planned = read_plan(book, **given)
+    inputs = DesignInputs(book, sheet, planned)
     found = DesignWorkings(book, inputs)
     decisions = Decisions(book, inputs, found)
     shown = Front(book, sheet, inputs, found)
@@ -41,10 +42,12 @@ def lay_out(book: Book, **given: Any) -> None:
     draft.lay_out(book, inputs, found, shown, lines)
     plan.assumptions(book, *_assumptions(inputs, found))
     _known_answers(book)
+    book.report += plan.defaults_line(**planned.defaults(given))
 
 
-def _assumptions(inputs: DesignInputs, found: DesignWorkings) -> list[str]:
-    noun, statements = inputs.endpoint.noun, [f"{inputs.endpoint.assumptions[0]} Nobody drops out."]
+def _assumptions(inputs: DesignInputs, found: DesignWorkings) -> list[str | Expr]:
+    noun = inputs.endpoint.noun
+    statements: list[str | Expr] = [f"{inputs.endpoint.assumptions[0]} Nobody drops out."]
     if found.is_piecemeal:
         statements.append(
             "Each arm's follow-up is taken at its expected value for the true hazard, and its "
@@ -71,6 +74,7 @@ def _assumptions(inputs: DesignInputs, found: DesignWorkings) -> list[str]:
             "The random discount is a normalised power prior. The robust mixture is the power "
             "prior at the chosen discount, mixed with a vague prior."
         )
+        statements += inputs.borrowing.unlisted_priors(*inputs.analyses)
     return statements
 
 
@@ -152,7 +156,7 @@ TEMPLATE = Template(
             "--doubt", "For the assurance: the chance that the claim is false. Default: 0.05."
         ),
         options.PRIOR,
-        click.Option(["--endpoint"], help="The endpoint's name, for the analysis plan."),
+        options.ENDPOINT_NAME,
     ),
     lay_out=lay_out,
 )

@@ -6,7 +6,7 @@ from powerprior_workbooks.sections.agreement import heterogeneity_line
 from powerprior_workbooks.templates.design.front import Front
 from powerprior_workbooks.templates.design.inputs import DesignInputs
 from powerprior_workbooks.templates.design.review import NOT_SOUGHT
-from powerprior_workbooks.templates.design.sizes import CAP_COLOURS, Sizes, against_cap
+from powerprior_workbooks.templates.design.sizes import CAP_COLOURS, WITHIN, against_cap
 from powerprior_workbooks.templates.design.workings import NO_ANSWER, DesignWorkings
 
 REMEDY = "run the command on the Analysis plan sheet"
@@ -35,7 +35,7 @@ def lay_out(
     if shown.largest is not None:
         limit = fresh(_limit(inputs, shown.largest), "limit", "the largest discount was", REMEDY)
         lines.append(sheet.sentence("limit_line", limit, when=is_current))
-    sizes = fresh(_size(inputs, shown.sizes), "sizes", "the sample sizes were", REMEDY)
+    sizes = fresh(_size(inputs, shown), "sizes", "the sample sizes were", REMEDY)
     size_line = sheet.sentence("size_line", sizes, lines=2, when=is_current)
     lines += [size_line, sheet.sentence("decision_line", decision, when=is_current)]
     if inputs.follow_up:
@@ -98,21 +98,33 @@ def _limit(inputs: DesignInputs, largest: Expr) -> Expr:
     return xl.IF(largest.eq(NOT_SOUGHT), "", line)
 
 
-def _size(inputs: DesignInputs, sizes: Sizes) -> Expr:
+def _size(inputs: DesignInputs, shown: Front) -> Expr:
+    sizes = shown.sizes
     goal = words("{:exact%} power with a type I error {}", inputs.power, _within(inputs))
-    treated, control, _, _ = sizes.found[inputs.main]
-    takes = words("{} takes {}", goal, sizes.patients(treated, control))
     if not sizes.is_searched:
-        step, most = sizes.treated[0], sizes.treated[-1]
-        tried = words("Treated sizes were tried in steps of {}, up to {}.", step, most)
-        return (
-            xl.IF(xl.ISNUMBER(treated), takes, words("No size tried has {}", goal)) & ". " & tried
-        )
+        return _first_tried(inputs, shown, goal)
+
+    def reported(name: str) -> list[Expr]:
+        """Power and type I error are sawtooth, so the least size may be the only kind found."""
+        stable, least = sizes.found[name][:2], sizes.least[name][:2]
+        return [xl.IF(xl.ISNUMBER(stable[0]), *each) for each in zip(stable, least, strict=True)]
+
+    main, stable, least = (
+        reported(inputs.main),
+        *(x[inputs.main][0] for x in (sizes.found, sizes.least)),
+    )
+    takes = words("{} takes {}", goal, sizes.patients(*main))
+    smaller = words(" As few as {} treated can do, but not every size from there.", least)
+    gaps = xl.IF(
+        xl.ISNUMBER(stable), xl.IF(least < stable, smaller, ""), " Not every larger size will do."
+    )
     if not inputs.borrowing:
-        return (
-            xl.IF(xl.ISNUMBER(treated), takes, words("No size was found that has {}", goal)) & "."
+        return xl.IF(
+            xl.ISNUMBER(least),
+            words("{}.{}", takes, gaps),
+            words("No size was found that has {}.", goal),
         )
-    alone = sizes.found["alone"][:2]
+    alone = reported("alone")
     has_alone, both = xl.ISNUMBER(alone[0]), "{} and {}" if inputs.has_controls else "{}"
     against = xl.IF(has_alone, words(f", against {both} without.", *alone), ".")
     instead = xl.IF(
@@ -121,9 +133,27 @@ def _size(inputs: DesignInputs, sizes: Sizes) -> Expr:
         " Nor was one without borrowing.",
     )
     return xl.IF(
-        xl.ISNUMBER(treated),
-        words("{} with this borrowing{}", takes, against),
+        xl.ISNUMBER(least),
+        words("{} with this borrowing{}{}", takes, against, gaps),
         words("With this borrowing, no size was found that has {}.{}", goal, instead),
+    )
+
+
+def _first_tried(inputs: DesignInputs, shown: Front, goal: Expr) -> Expr:
+    sizes, main = shown.sizes, shown.main
+    treated, control, _, _ = sizes.found[inputs.main]
+    tried = words(
+        "Treated sizes were tried in steps of {}, up to {}.", *(sizes.treated[k] for k in (0, -1))
+    )
+    first = words("The first that has {} is {}.", goal, sizes.patients(treated, control))
+    will_do = xl.AND(
+        shown.power[main] >= inputs.power, against_cap(shown.worst[main], inputs.cap).eq(WITHIN)
+    )
+    return words(
+        "{} {}{}",
+        tried,
+        xl.IF(xl.ISNUMBER(treated), first, words("None has {}.", goal)),
+        xl.IF(will_do, " The planned size has it.", ""),
     )
 
 

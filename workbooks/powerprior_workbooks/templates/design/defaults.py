@@ -1,7 +1,7 @@
 """A design as the command line gives it, with a default wherever one is conventional."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,7 +9,7 @@ from powerprior.errors import PowerPriorError, WrongKind
 from powerprior_udfs import FUNCTIONS
 from powerprior_udfs.cells import CellError
 from powerprior_workbooks.layout import Book
-from powerprior_workbooks.sections import plan
+from powerprior_workbooks.sections import claims, plan
 from powerprior_workbooks.sections.endpoints.base import GivenStudy, TrialEndpoint
 from powerprior_workbooks.sections.given import Data, StudyFile
 from powerprior_workbooks.sections.main_analysis import BorrowOptions
@@ -44,7 +44,7 @@ class DesignPlan:
     better: str | None = None
     claim: str | None = None
     margin: float | None = None
-    threshold: float = 0.975
+    threshold: float = claims.USUAL_THRESHOLD
     relevant: float | None = None
     relevant_threshold: float = 0.5
     prior: Sequence[float] = ()
@@ -59,12 +59,26 @@ class DesignPlan:
     power: float = 0.8
     cap: float | None = None
     doubt: float = 0.05
-    endpoint: str | None = None
+    endpoint_name: str | None = None
 
     @property
     def error_cap(self) -> float:
         """By default, twice what the threshold suggests."""
         return min(round(2 * (1 - self.threshold), 12), 0.5) if self.cap is None else self.cap
+
+    def defaults(self, chosen: Container[str]) -> dict[str, object]:
+        """The values that decide the answer, by option, apart from those that were chosen."""
+        has_controls = self.benchmark is None
+        deciding = {
+            "better": "higher",
+            "threshold": self.threshold,
+            "cap": self.error_cap,
+            "power": self.power,
+            "sd": self.sd,
+            "control_rate": self.control_rate if has_controls else None,
+            "rate_range": ",".join(map(str, self.rate_range)) if has_controls else None,
+        }
+        return {x.removeprefix("rate_"): deciding[x] for x in deciding if x not in chosen}
 
 
 def read_plan(

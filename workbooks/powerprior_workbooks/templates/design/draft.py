@@ -1,14 +1,15 @@
 """Draft wording for the analysis plan, built from the inputs and results."""
 
-from powerprior_workbooks.formula import Expr, words, xl
+from powerprior_workbooks.formula import Expr, Operand, words, xl
 from powerprior_workbooks.formula.expressions import joined
 from powerprior_workbooks.layout import Book
+from powerprior_workbooks.quantities.design import patients_at
+from powerprior_workbooks.sections.main_analysis import METHODS
 from powerprior_workbooks.templates.design.front import Front
 from powerprior_workbooks.templates.design.inputs import DesignInputs
 from powerprior_workbooks.templates.design.stored import further_options
 from powerprior_workbooks.templates.design.workings import DesignWorkings
 
-_FAMILIES = {"binary": "Beta", "normal": "Normal", "rate": "Gamma"}
 _FIXED = (
     "a power prior with a fixed discount of {m.discount.cell}, where 0 ignores them and 1 pools "
     "them"
@@ -42,7 +43,7 @@ def lay_out(
         "why this borrowing and this range were chosen."
     )
     book.show_problem(sheet)
-    sheet.paragraph("plan_method", _method(inputs, found), 1000 if inputs.has_looks else 760)
+    sheet.paragraph("plan_method", _method(inputs, found), 1300 if inputs.has_looks else 900)
     characteristics = xl.IF(found.is_current, _characteristics(inputs, found, shown), lines[0])
     sheet.paragraph("plan_characteristics", characteristics, 560)
     is_found = xl.OR(*(xl.ISNUMBER(each[0]) for each in shown.sizes.found.values()))
@@ -73,8 +74,8 @@ def _method(inputs: DesignInputs, found: DesignWorkings) -> Expr:
         text += "Each will be followed for a time of {i.times[0]}. "
     text += "Each arm's" if inputs.has_controls else "The"
     text += " {noun} will have a {family}({i.initial.first}, {i.initial.second}) initial prior. "
-    parts = [inputs.words(text, name=name, family=_FAMILIES[inputs.endpoint.family])]
-    if inputs.past:
+    parts = [inputs.words(text, name=name, family=inputs.endpoint.prior_name)]
+    if inputs.past and inputs.borrowing:
         count, arm = (
             xl.COUNTIF(inputs.past.size.all, ">0"),
             "control" if inputs.has_controls else "treated",
@@ -85,19 +86,27 @@ def _method(inputs: DesignInputs, found: DesignWorkings) -> Expr:
         text += f"enter the {arm} arm through {_BORROWING[inputs.main]}. "
         studies = count & xl.IF(count.eq(1), " study", " studies")
         parts.append(words(text, studies, xl.SUM(inputs.past.size.all), m=inputs.borrowing))
+        parts += [each & " " for each in inputs.borrowing.unlisted_priors(inputs.main)]
     parts.append(words("The trial will be declared a success if {}.", found.rule_words))
     for row in range(inputs.looks[0].height if inputs.has_looks else 0):
         share, futility, success = (each[row] for each in inputs.looks)
-        futile = xl.IF(futility > 0, words("at or below {}", futility), "at no level")
-        early = xl.IF(success < 1, words("with a threshold of {}", success), "at no level")
-        text = " At {:%} of its size it will stop for futility {}, and for success {}."
-        parts.append(words(text, share, futile, early))
+        futile = words("will stop for futility at a probability of {} or less", futility)
+        early = words("will stop for success with a threshold of {}", success)
+        parts.append(
+            words(
+                " After {} treated patients ({:%} of its size) it {}, and {}.",
+                patients_at(share, inputs.n_treated),
+                share,
+                xl.IF(futility > 0, futile, "will not stop for futility"),
+                xl.IF(success < 1, early, "will not stop for success"),
+            )
+        )
     return joined(parts)
 
 
 def _characteristics(inputs: DesignInputs, found: DesignWorkings, shown: Front) -> Expr:
-    how = _HOW_FOUND.get(inputs.endpoint.name, "by exact enumeration")
-    text = f"Operating characteristics were found {how}. "
+    method = _HOW_FOUND.get(inputs.endpoint.name, "by exact enumeration")
+    text = f"Operating characteristics were found {method}. "
     text += "At a control {noun} of {i.rate:value}, the" if inputs.has_controls else "The"
     text += (
         " power is {0:chance} when the treated {noun} is {w.hoped.treated:value}, and the type I "
@@ -113,6 +122,8 @@ def _characteristics(inputs: DesignInputs, found: DesignWorkings, shown: Front) 
         parts.append(inputs.words(text, found.points, shown.worst[main], shown.worst_rate[main]))
     for row, label in enumerate(inputs.analyses.values()):
         if row != main:
-            how = "no borrowing" if row == 0 else f"the {label.lower()}"
+            how: Operand = "no borrowing" if row == 0 else f"the {label.lower()}"
+            if inputs.borrowing and label == METHODS["fixed"]:
+                how = words("a fixed discount of {}", inputs.borrowing.discount.cell)
             parts.append(words(" With {} it is {:error%}.", how, shown.worst[row]))
     return joined(parts)

@@ -119,7 +119,9 @@ class Front:
         wanted = sheet.input(
             "try_size", "Treated patients to try", planned, allowed, note, optional=True
         )
-        line = xl.IF(xl.ISNUMBER(wanted), self.sizes.nearest(self._book.workings, xl.N(wanted)), "")
+        as_planned = self.power[self.main], self.worst[self.main]
+        nearest = self.sizes.nearest(self._book.workings, xl.N(wanted), as_planned)
+        line = xl.IF(xl.ISNUMBER(wanted), nearest, "")
         sheet.sentence("try_line", line, style.SUBHEADING, when=self.sizes.is_current)
 
     def _searched(self, sheet: Panel, largest: Reference | None) -> None:
@@ -132,6 +134,7 @@ class Front:
         with sheet.side_by_side(at=7) as (left, right):
             table = left.table(len(found), self.sizes.is_current)
             header = "Sample size for the power wanted, within the cap"
+            header += " (the next 20 qualify too)" * self.sizes.is_searched
             table.labels(header, [inputs.analyses[x] for x in found])
             treated = column("Treated", 0, "sizes_treated", style.COUNT)
             if inputs.has_controls:
@@ -140,6 +143,9 @@ class Front:
                 table.column("In all", total, "sizes_total", style.COUNT, strong=True)
             column("Power", 2, "sizes_power", style.CHANCE)
             column("Worst type I error", 3, "sizes_error", ERROR)
+            if least := [self.sizes.least[x][0] for x in found if x in self.sizes.least]:
+                cells = [xl.IF(xl.ISNUMBER(x), x, _NOT_FOUND) for x in least]
+                table.column("Fewest treated that will do", cells, "sizes_least", style.COUNT)
             self.largest: Expr | None = None
             if largest is not None:
                 label, is_current = (

@@ -50,7 +50,7 @@ class DesignInputs:
         sheet.heading("2. What may be true, and what the trial must achieve")
         sheet.locked = False
         self.name = sheet.input(
-            "endpoint", "Endpoint", given.endpoint, validation.FREE_TEXT, span=10
+            "endpoint", "Endpoint", given.endpoint_name, validation.FREE_TEXT, span=10
         )
         sheet.gap(5)
         sheet.locked = book.edition == "portable" and not self.is_enumerated

@@ -87,7 +87,7 @@ class Review:
         before = "Before any patient of this trial"
         averaged = "Power averaged over a normal prior about the true effect, at the doubt entered"
         least = (
-            "The least probability for success that does"
+            "The lowest “probability needed for success” that keeps within it"
             + ", without the looks" * self._inputs.has_looks
         )
         label = "Threshold that meets the cap"

@@ -1,5 +1,6 @@
 """Other sizes of the trial, and the one that has the power wanted within the cap."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from powerprior_workbooks.formula import Column, Expr, Operand, words, xl
@@ -24,7 +25,10 @@ def against_cap(error: Expr, cap: Expr) -> Expr:
 
 
 class Sizes:
-    """`found` has, by analysis, the treated and control sizes, the power and the worst error."""
+    """`found` has, by analysis, the treated and control sizes, the power and the worst error.
+
+    After a search, the next 20 sizes qualify too, and `least` has the first size that qualifies.
+    """
 
     def __init__(self, book: Book, inputs: DesignInputs, found: DesignWorkings) -> None:
         self._inputs, self._found, self.is_current = inputs, found, found.stored.current["sizes"]
@@ -32,6 +36,7 @@ class Sizes:
         self.is_searched = not (inputs.has_looks or inputs.follow_up)
         self._other_sizes(book.workings)
         self.found: dict[str, list[Expr]] = {}
+        self.least: dict[str, list[Expr]] = {}
         if self.is_searched:
             self._search(book.workings)
         else:
@@ -43,19 +48,23 @@ class Sizes:
             return words("{} treated and {} control patients", treated, control)
         return words("{} patients", treated)
 
-    def nearest(self, sheet: Panel, wanted: Expr) -> Expr:
-        """The sentence on the size that a reader asks about."""
+    def nearest(self, sheet: Panel, wanted: Expr, as_planned: Sequence[Expr]) -> Expr:
+        """The sentence on a size that a reader tries. `as_planned` is a power and a worst error."""
+        inputs = self._inputs
         sheet.heading("The size that the reader tries")
         place = xl.MEDIAN(1, xl.ROUND(wanted / self.treated[0], 0), self.treated.height)
         row = sheet.result(None, "Its row among the other sizes", place)
+        planned = inputs.n_treated, 0 if inputs.n_control is None else inputs.n_control, *as_planned
+        tried = self.treated, self.control, self.power, self.error
         treated, control, power, error = (
-            xl.INDEX(each.all, row) for each in (self.treated, self.control, self.power, self.error)
+            xl.IF(wanted.eq(inputs.n_treated), own, xl.INDEX(each.all, row))
+            for own, each in zip(planned, tried, strict=True)
         )
         result = words(
             "the power is {:chance} and the worst type I error is {:error%}: {}.",
             power,
             error,
-            xl.LOWER(against_cap(error, self._inputs.cap)),
+            xl.LOWER(against_cap(error, inputs.cap)),
         )
         return words(
             "{} {}, {}",
@@ -115,7 +124,7 @@ class Sizes:
         sheet.heading(f"Sample size: {inputs.analyses[name].lower()}")
         sheet.note(
             "The first size that has the power within the cap, then the first from which the next "
-            "20 treated sizes do too. The second is the one reported."
+            "20 treated sizes do too."
         )
         table, headers = sheet.table(2), ["n_treated", "n_control", "power", "type_1_error"]
         columns = [table.constants(x, (), f"found_{key(name)}_{x}") for x in headers]
@@ -124,6 +133,7 @@ class Sizes:
         # A search that reaches its limit has found nothing, and the other results still hold.
         nothing = array(headers, *[[NO_ANSWER] * len(headers)] * table.rows)
         table.fill(stored(xl.IFERROR(search, nothing)), self.is_current)
+        self.least[name] = [each[0] for each in columns]
         return [each[1] for each in columns]
 
     def _sheet(self, book: Book) -> None:
@@ -131,7 +141,11 @@ class Sizes:
         sheet = book.sheet(
             "Other sizes", "What if the size were different?", widths, for_reader=True
         )
-        sheet.note("The main analysis at the planned allocation. Only a size marked “yes” will do.")
+        looks = " Each look keeps its share of the size." * self._inputs.has_looks
+        sheet.note(
+            f"The main analysis at the planned allocation.{looks} Of these sizes, only those "
+            "marked “yes” will do."
+        )
         book.show_problem(sheet)
         table = sheet.table(self.treated.height, self.is_current)
         table.column("Treated", self.treated, None, style.COUNT, strong=True)

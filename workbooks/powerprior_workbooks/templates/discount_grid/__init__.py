@@ -50,9 +50,13 @@ TEMPLATE = Template(
         options.DISCOUNTS,
         options.number("--benchmark", "A value to beat, such as a rate of 0.55."),
         options.number(
+            "--threshold", "The chance needed to conclude that it is beaten. Default: 0.5."
+        ),
+        options.number(
             "--meaningful-change", "A shift in the rate that would matter: 0.05 for 5 points."
         ),
         options.PRIOR,
+        options.ENDPOINT_NAME,
     ),
     lay_out=lay_out,
 )

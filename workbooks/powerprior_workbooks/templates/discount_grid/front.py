@@ -37,7 +37,9 @@ def _sentences(sheet: Panel, inputs: GridInputs, found: GridWorkings) -> list[Re
         "The conclusion about the benchmark changes{}.", xl.MID(found.all_changes, 5, 999)
     )
     none = "Enter a benchmark to see whether a conclusion depends on the discount."
-    conclusion = xl.IF(inputs.has_benchmark, xl.IF(found.all_changes.eq(""), same, changes), none)
+    cut_off = words(" “Above” takes a chance over {:exact%}.", inputs.threshold)
+    conclusion = xl.IF(found.all_changes.eq(""), same, changes) & cut_off
+    conclusion = xl.IF(inputs.has_benchmark, conclusion, none)
     moves = words("Borrowing moves the estimate by up to {:change}{unit}", found.largest_shift)
     matters = words(": {} to matter (the plan says {:change} would).", found.matters, inputs.change)
     return [

@@ -30,9 +30,11 @@ class GridInputs:
         data: Data | None = None,
         discounts: Sequence[float] = tuple(_REASONS),
         benchmark: float | None = None,
+        threshold: float = 0.5,
         meaningful_change: float | None = None,
         prior: Sequence[float] = (),
         outcome: str | None = None,
+        endpoint_name: str | None = None,
     ) -> None:
         arm = controls(current, history, data, _EXAMPLE, outcome)
         endpoint = self.endpoint = plan.endpoint_of(book, arm.outcome)
@@ -43,13 +45,15 @@ class GridInputs:
             benchmark = 0.55 if benchmark is None else benchmark
             meaningful_change = 0.05 if meaningful_change is None else meaningful_change
         sheet.heading("1. The plan and the data")
-        plan.description(sheet, "Response" if arm.is_example else None, arm.source)
+        plan.description(
+            sheet, endpoint_name or ("Response" if arm.is_example else None), arm.source
+        )
         with sheet.side_by_side(at=5) as (left, right):
             label, allowed = f"Benchmark {endpoint.noun}", endpoint.value_validation
             self.benchmark = left.input("benchmark", label, benchmark, allowed, optional=True)
             label, allowed = "Chance needed to say “above”", validation.strictly_between(0, 1)
             note = "0.5 means more likely than not"
-            self.threshold = left.input("threshold", label, 0.5, allowed, note)
+            self.threshold = left.input("threshold", label, threshold, allowed, note)
             label, allowed = "Change that would matter", endpoint.change_validation
             self.change = left.input(
                 "meaningful_change", label, meaningful_change, allowed, optional=True

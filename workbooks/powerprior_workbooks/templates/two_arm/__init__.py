@@ -25,6 +25,10 @@ def lay_out(book: Book, **given: Any) -> None:
     shown = TwoArmResults(book, inputs, found)
     book.report.append(front.table(sheet, inputs, shown))
     front.answer(book, top, inputs, found, shown)
+    book.report += plan.defaults_line(
+        better=None if "better" in given else "higher",
+        threshold=None if "threshold" in given else claims.USUAL_THRESHOLD,
+    )
     sheet.charts(
         charts.tipping(book.chart_data, inputs, found), charts.overlay(book.chart_data, inputs)
     )
@@ -36,7 +40,9 @@ def lay_out(book: Book, **given: Any) -> None:
     )
     plan.assumptions(
         book,
-        *inputs.endpoint.assumptions,
+        inputs.endpoint.assumptions[0],
+        *inputs.main.assumptions,
+        *inputs.main.unlisted_priors(inputs.main.method),
         plan.INTERVALS,
         "Only the controls borrow. The two arms are independent, and start from the same prior.",
         "The chance of the claim is a posterior probability, not a p-value. Borrowing can raise "
@@ -68,6 +74,7 @@ TEMPLATE = Template(
         *main_analysis.OPTIONS,
         options.DISCOUNTS,
         options.PRIOR,
+        options.ENDPOINT_NAME,
     ),
     lay_out=lay_out,
 )

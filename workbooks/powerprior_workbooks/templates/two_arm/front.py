@@ -21,6 +21,7 @@ _COLOURS = {"Go": style.GREEN, "Stop": style.RED, "Consider": style.ORANGE, "Pri
 _CONFLICT = (
     "the gap between current and past controls may matter. Go through the Assumptions sheet."
 )
+_NOT_MAIN = " That is with a fixed discount in place of the main analysis."
 _WITHHELD = (
     "built-in formulas cannot vouch for some numbers, so they are withheld. Use the addin edition."
 )
@@ -36,7 +37,7 @@ def answer(
     book.verify(Reference("chance"), tolerance=INTEGRAL_TOLERANCE)
     lines = [
         _sentence(sheet, inputs, found, shown),
-        found.tipping.sentence(sheet),
+        found.tipping.sentence(sheet, "" if inputs.main.method == "fixed" else _NOT_MAIN),
         _conflict_line(sheet, inputs, found),
         heterogeneity_line(book, sheet, inputs.endpoint, inputs.past, inputs.main.advice),
     ]

@@ -34,10 +34,11 @@ class TwoArmInputs:
         better: str | None = None,
         claim: str | None = None,
         margin: float | None = None,
-        threshold: float = 0.975,
+        threshold: float = claims.USUAL_THRESHOLD,
         stop: float = 0.5,
         discounts: Sequence[float] = (0.1, 0.25, 0.5, 0.75),
         prior: Sequence[float] = (),
+        endpoint_name: str | None = None,
     ) -> None:
         treated, arm = _read(treated, current, history, data, outcome)
         endpoint = self.endpoint = plan.endpoint_of(book, arm.outcome)
@@ -49,7 +50,8 @@ class TwoArmInputs:
         others = sorted({*discounts} - {0, 1, main.discount.value})
         at_most(_MOST_DISCOUNTS, others, "other discounts")
         sheet.heading("The plan and the data")
-        plan.description(sheet, "Vaccine response" if arm.is_example else None, arm.source)
+        usual_name = "Vaccine response" if arm.is_example else None
+        plan.description(sheet, endpoint_name or usual_name, arm.source)
         with sheet.side_by_side(at=5) as (left, right):
             self.claim = claims.ArmClaim(left, endpoint, better, claim, margin)
             self._cut_offs(left, threshold, stop)
