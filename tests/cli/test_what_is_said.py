@@ -64,8 +64,8 @@ def test_the_defaults_that_decide_are_printed(new, words, defaults):
 def test_the_assumptions_are_those_of_the_main_analysis(new):
     book = new(f"two-arm {MEANS} --borrow robust-map --prior 0,100 --endpoint Pain")
     assert "studies to be exchangeable" in book["assumptions"]
-    assert "the studies' mean has a Normal(0, 100) prior" in book["assumptions"]
-    assert "a robust prior is Normal(-0.5, 4)." in book["assumptions"]
+    assert "the studies' mean has a normal prior with mean 0 and SD 100" in book["assumptions"]
+    assert "vague part is Normal(mean -0.5, sd 4)." in book["assumptions"]
     assert "with a fixed discount in place of" in book["discount_tipping_line"]
     assert book["endpoint"] == "Pain"
     assert "exchangeable" not in new(f"two-arm {MEANS}")["assumptions"]
@@ -73,8 +73,8 @@ def test_the_assumptions_are_those_of_the_main_analysis(new):
 
 def test_the_plan_has_every_prior(new):
     plan = new("design --borrow robust-map")["plan_method"]
-    assert "Normal(0, 2) prior on the logit scale. The vague part of a robust prior is " in plan
-    assert "Beta(1, 1). The trial" in plan
+    assert "mean 0 and SD 2, on the logit scale. A robust prior's vague part is " in plan
+    assert "Beta(alpha 1, beta 1). The trial" in plan
 
 
 @pytest.mark.parametrize(("threshold", "verdict"), [(0.5, "is the same"), (0.95, "changes")])

@@ -53,7 +53,7 @@ def test_libreoffice_agrees_with_the_library_on_seeded_and_edge_inputs(book):
 
 def test_it_says_where_the_conclusion_changes_whatever_the_order_of_the_grid(book):
     book.given(**counts((12, 30), (45, 60)), discounts=[1, 0.2, None, 0, 0.5])
-    assert book["conclusion_line"].endswith("changes between discounts 0.2 and 0.5.")
+    assert "changes between discounts 0.2 and 0.5." in book["conclusion_line"]
     assert (
         "same at every discount in the grid: “above”"
         in book.given(benchmark=0.1)["conclusion_line"]

@@ -264,12 +264,14 @@ class MainAnalysis:
         """A sentence on each prior that these methods use, and that no input shows."""
         endpoint, initial, sentences = self._endpoint, self._initial, []
         if {"map", "robust-map"} & {*methods}:
-            text = "In the MAP prior, the studies' mean has a Normal({}, {}) prior on {}."
+            text = "In the MAP prior, the studies' mean has a normal prior with mean {} and SD {}, on {}."
             mean_prior = endpoint.mean_prior(initial.first, initial.second)
             sentences.append(words(text, *mean_prior, endpoint.link_scale))
         if {"robust", "robust-map"} & {*methods}:
-            text = "The vague part of a robust prior is {}({v.first:figures}, {v.second:figures})."
-            sentences.append(words(text, endpoint.prior_name, v=endpoint.vague(self._history)))
+            name, (first, second) = endpoint.prior_name, endpoint.parameter_names
+            text = f"A robust prior's vague part is {name}({first} {{:figures}}, {second} {{:figures}})."
+            vague = endpoint.vague(self._history)
+            sentences.append(words(text, vague.first, vague.second))
         return sentences
 
     def _uses(self, *methods: str) -> bool:
