@@ -81,18 +81,17 @@ def goals(t: DrawnTrial) -> list[Goal]:
         Goal("Tipping point", 20e-3, PP.TIPPING_DISCOUNT(tipping, *t.data, None, t.treated)),
         Goal(
             "Power curve, 200 v 100",
-            6e-3,
+            2e-3,
             curve(t.robust_prior, 100, 200),
             partial(baseline.power_curve, t.curve_t, 200, t.curve_c, 100, prior),
         ),
-        Goal("  with a random discount", 12e-3, curve(t.random_prior, 100, 200)),
-        # Three times what the robust prior's curve takes.
+        Goal("  with a random discount", 4e-3, curve(t.random_prior, 100, 200)),
         *(
-            Goal(f"  with {name}", 8e-3, curve(SheetTable(rule), 100, 200))
+            Goal(f"  with {name}", 6e-3, curve(SheetTable(rule), 100, 200))
             for name, rule in adaptive.items()
         ),
-        Goal("Power curve, 2000 v 1000", 25e-3, curve(t.robust_prior, 1000, 2000)),
-        Goal("  with a random discount", 50e-3, curve(t.random_prior, 1000, 2000)),
+        Goal("Power curve, 2000 v 1000", 10e-3, curve(t.robust_prior, 1000, 2000)),
+        Goal("  with a random discount", 20e-3, curve(t.random_prior, 1000, 2000)),
         Goal("Power curve, 100,000 an arm", None, curve(t.robust_prior, 100_000, 100_000)),
         Goal("Normal power curve, 200 v 100", 3e-3, normal_curve),
         Goal("Two looks, 200 v 100", 14e-3, looks(2, 100, t.flat, t.robust_prior)),

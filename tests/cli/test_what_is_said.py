@@ -64,7 +64,7 @@ def test_the_defaults_that_decide_are_printed(new, words, defaults):
 def test_the_assumptions_are_those_of_the_main_analysis(new):
     book = new(f"two-arm {MEANS} --borrow robust-map --prior 0,100 --endpoint Pain")
     assert "studies to be exchangeable" in book["assumptions"]
-    assert "the studies' mean has a normal prior with mean 0 and SD 100" in book["assumptions"]
+    assert "overall mean has a normal prior with mean 0 and SD 100" in book["assumptions"]
     assert "vague part is Normal(mean -0.5, sd 4)." in book["assumptions"]
     assert "with a fixed discount in place of" in book["discount_tipping_line"]
     assert book["endpoint"] == "Pain"

@@ -14,7 +14,7 @@ from numpy.polynomial import legendre
 from numpy.typing import NDArray
 
 from powerprior.analysis.rules import Rule
-from powerprior.design.grid_knots import Axis, axes, shared_knots
+from powerprior.design.grid_knots import ArmAxis, axes, shared_knots
 from powerprior.families.base import CountFamily, Evidence, Family
 from powerprior.families.mixture import Adaptation, Mixture
 from powerprior.families.panels import extent
@@ -84,7 +84,7 @@ class ClaimGrid:
 class _OnGrid:
     """One arm's posteriors at the nodes."""
 
-    def __init__(self, results: Results, axis: Axis, nodes: Floats, widths: Floats) -> None:
+    def __init__(self, results: Results, axis: ArmAxis, nodes: Floats, widths: Floats) -> None:
         prior, _, factors = results.adapted
         self._z = z = axis.link(nodes)
         self._log_widths = np.log(widths) + (axis.log_slope(nodes, z) if axis.stops_short else 0)

@@ -28,7 +28,7 @@ class Features(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Axis:
+class ArmAxis:
     """An arm's link value at each point of the grid. The two arms' values there are a margin apart.
 
     So the grid may not reach one end of an arm's range, and is drawn out towards where it stops.
@@ -73,21 +73,21 @@ class Axis:
         return Features(centres, details, low, high)
 
 
-def axes(family: type[Family], contrast: Contrast, shift: float) -> tuple[Axis, Axis]:
+def axes(family: type[Family], contrast: Contrast, shift: float) -> tuple[ArmAxis, ArmAxis]:
     """For the treated arm and the control."""
     higher, lower = _axes_apart(family, contrast, abs(shift))
     return (higher, lower) if shift >= 0 else (lower, higher)
 
 
-def _axes_apart(family: type[Family], contrast: Contrast, margin: float) -> tuple[Axis, Axis]:
+def _axes_apart(family: type[Family], contrast: Contrast, margin: float) -> tuple[ArmAxis, ArmAxis]:
     """For the arm that is higher by a positive margin, and for the other."""
     if contrast != "difference":
-        return Axis(family), Axis(family, contrast, -margin)
+        return ArmAxis(family), ArmAxis(family, contrast, -margin)
     if math.isinf(family.ends[1]):
-        return Axis(family, contrast, margin), Axis(family)
+        return ArmAxis(family, contrast, margin), ArmAxis(family)
     # The lower rate, and one minus the higher, each have 1 - margin to range over.
     room = math.log1p(-margin)
-    return Axis(family, "ratio", room, sign=-1), Axis(family, "ratio", room)
+    return ArmAxis(family, "ratio", room, sign=-1), ArmAxis(family, "ratio", room)
 
 
 def shared_knots(*features: Features) -> Floats:

@@ -264,14 +264,13 @@ class MainAnalysis:
         """A sentence on each prior that these methods use, and that no input shows."""
         endpoint, initial, sentences = self._endpoint, self._initial, []
         if {"map", "robust-map"} & {*methods}:
-            text = "In the MAP prior, the studies' mean has a normal prior with mean {} and SD {}, on {}."
+            text = "The MAP model's overall mean has a normal prior with mean {} and SD {}, on {}."
             mean_prior = endpoint.mean_prior(initial.first, initial.second)
             sentences.append(words(text, *mean_prior, endpoint.link_scale))
         if {"robust", "robust-map"} & {*methods}:
-            name, (first, second) = endpoint.prior_name, endpoint.parameter_names
-            text = f"A robust prior's vague part is {name}({first} {{:figures}}, {second} {{:figures}})."
-            vague = endpoint.vague(self._history)
-            sentences.append(words(text, vague.first, vague.second))
+            text = "A robust prior's vague part is {}({} {v.first:figures}, {} {v.second:figures})."
+            names = endpoint.prior_name, *endpoint.parameter_names
+            sentences.append(words(text, *names, v=endpoint.vague(self._history)))
         return sentences
 
     def _uses(self, *methods: str) -> bool:
