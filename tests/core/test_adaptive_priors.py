@@ -206,3 +206,11 @@ def test_a_vast_history_is_borrowed_as_a_fixed_prior_would_be():
     designs = (pp.Design(rule, pp.Arm(200, pp.UNIFORM), pp.Arm(8, each)) for each in priors)
     tested, pooled = (pp.boundary(each)["treated_events"] for each in designs)
     assert tested.tolist() == pooled.tolist()
+
+
+def test_a_self_adapting_mixture_takes_a_power_prior_however_little_it_borrows():
+    wide, vague = pp.normal(0, 1000), pp.normal(5, 3)
+    unborrowed = pp.power_prior((5, 0.1), 0, wide)
+    assert pp.sam_prior(unborrowed, vague, 1).informative == unborrowed
+    with pytest.raises(pp.WrongKind, match="half as wide"):
+        pp.sam_prior(wide, vague, 1)

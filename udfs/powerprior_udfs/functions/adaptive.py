@@ -27,7 +27,8 @@ def PP_SAM_PRIOR(informative: pp.Mixture, vague: pp.Mixture, delta: float) -> Ro
     For each outcome the informative weight is 1 / (1 + R), where R is the larger likelihood at the
     informative mean plus or minus `delta`, over that at the mean. The data then update that
     weight. An alternative that the endpoint cannot take, such as a negative rate, is left out.
-    A `vague` table that is less than half as wide as `informative` is refused, as a likely swap.
+    A `vague` table that is less than half as wide as `informative` is refused, as a likely swap,
+    unless `informative` has a `discount` column.
     """
     return write_adaptive_prior(pp.sam_prior(informative, vague, delta))
 

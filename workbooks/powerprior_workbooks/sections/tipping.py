@@ -47,7 +47,7 @@ class ScannedEffect:
 
 
 class Tipping:
-    """The tipping points of a `noun`, beside a scan of the claim's probability from 0 to 1."""
+    """The tipping points of a `noun`, checked against the claim's probability at 0 and at 1."""
 
     def __init__(
         self,

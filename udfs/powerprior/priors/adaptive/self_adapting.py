@@ -73,7 +73,8 @@ class SelfAdaptingMixture(AdaptivePrior):
 def sam_prior(informative: Mixture, vague: Mixture, delta: float) -> SelfAdaptingMixture:
     """`delta` is the smallest difference from history that would matter clinically."""
     rule = SelfAdaptingMixture(delta, informative, vague)
-    if (2 * _widths(vague) < _widths(informative)).all():
+    is_history = informative.discounts is not None  # however wide a small discount leaves it
+    if not is_history and (2 * _widths(vague) < _widths(informative)).all():
         raise WrongKind(
             "vague is less than half as wide as informative. Give the table that carries history "
             "first, and then the vague one."

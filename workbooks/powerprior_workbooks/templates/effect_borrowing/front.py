@@ -91,7 +91,7 @@ def lay_out(book: Book, top: Panel, sheet: Panel, inputs: EffectInputs) -> None:
     sheet.charts(*(_chart(book, inputs, x, y) for x, y in zip(found, _AXES, strict=True)))
     sheet.heading("3. Type I error, power and effective sample size")
     operating.table(sheet)
-    pooled = xl.ABS(found[0].scanned[-1] - found[1].scanned[-1]) < 1e-9
+    pooled = xl.ABS(found[0].at_ends[-1] - found[1].at_ends[-1]) < 1e-9
     book.check("A discount of 1 and a weight of 1 give the same probability", pooled)
     book.check("Both tipping points are known", xl.AND(*(each.tipping.are_known for each in found)))
 

@@ -1,6 +1,5 @@
 """One way to borrow an effect, on the Workings sheet."""
 
-import math
 from collections.abc import Sequence
 
 from powerprior_workbooks.formula import Column, Expr, xl
@@ -10,7 +9,6 @@ from powerprior_workbooks.quantities.claims import Claim
 from powerprior_workbooks.quantities.estimates import EffectPosterior, PowerMethod, RobustMethod
 from powerprior_workbooks.sections.tipping import Tipping
 
-_SCAN_POINTS = 41
 _DRAWN = (0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
 
 
@@ -52,12 +50,10 @@ class MethodWorkings:
         self.after = column("Probability", "chances", each.probability)
         self.before = column("Prior probability", "prior_chances", each.prior_probability)
         self.lower, self.upper = map(column, ("Lower", "Upper"), ("lowers", "uppers"), each.ends())
-        sheet.heading(f"{title}: the claim at {noun}s from 0 to 1")
-        # Closer together at both ends, where the probability changes fastest.
-        angles = (math.pi / 2 * point / (_SCAN_POINTS - 1) for point in range(_SCAN_POINTS))
-        table, _, each = over([round(math.sin(angle) ** 2, 4) for angle in angles])
-        self.scanned = table.column("Probability", each.probability, f"{name}_scan", style.DETAILED)
-        self.tipping = Tipping(book, noun, claim, self.scanned, method.tipping_points())
+        sheet.heading(f"{title}: the claim at {noun}s of 0 and 1")
+        table, _, each = over((0, 1))
+        self.at_ends = table.column("Probability", each.probability, None, style.DETAILED)
+        self.tipping = Tipping(book, noun, claim, self.at_ends, method.tipping_points())
         sheet.heading(f"{title}: the effect at {noun}s from 0 to 1")
         table, amount, each = over(_DRAWN)
         mean, lower, upper = (

@@ -80,7 +80,8 @@ def _scan(sheet: Panel, inputs: TwoArmInputs) -> tuple[SheetTable, Column]:
     stretch = sheet.result(
         "scan_stretch", "Stretch", xl.MAX(1, xl.LN(1 + times)), style.DECIMAL, note=note
     )
-    table, shares = sheet.table(_SCAN_POINTS), [k / (_SCAN_POINTS - 1) for k in range(_SCAN_POINTS)]
+    points = _SCAN_POINTS if sheet.layout.edition == "portable" else 2  # the add-in does the search
+    table, shares = sheet.table(points), [k / (points - 1) for k in range(points)]
     share = table.constants("Share of the way", shares, None, style.DECIMAL)
     discount = (xl.EXP(stretch * share) - 1) / (xl.EXP(stretch) - 1)
     return table, table.column("Discount", discount, "scan_discounts", style.DETAILED)
