@@ -33,8 +33,9 @@ def test_a_ready_made_workbook(errors_in, path):
     assert errors_in(path) == []
 
 
-def test_a_shared_copy(errors_in, tmp_path):
-    share(ADDIN_EDITION, tmp_path / "shared.xlsx")
+@pytest.mark.parametrize("live", [False, True])
+def test_a_shared_copy(errors_in, tmp_path, live):
+    share(ADDIN_EDITION, tmp_path / "shared.xlsx", live=live)
     assert errors_in(tmp_path / "shared.xlsx") == []
 
 

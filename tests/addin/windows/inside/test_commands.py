@@ -48,6 +48,12 @@ def test_a_name_with_brackets_is_not_taken_for_a_pattern():
     assert "trial[1].xlsx" in said
 
 
+def test_a_live_copy_is_tried_in_a_process_of_its_own():
+    assert powerprior(*NEW, "-o", "trial.xlsx")[0] == 0
+    code, said = powerprior("share", "trial.xlsx", "--live")
+    assert (code, "formulas stay live" in said, "frozen" in said) == (0, True, False), said
+
+
 def test_the_command_prompt_passes_a_formula_in_double_quotes():
     assert in_command_prompt('eval "=PP_MEAN(PP_BETA(1, 3))^2"') == "0.0625"
     assert in_command_prompt('eval "=PP_CHECK(""PP_BETA"", 1, 3)"') == "OK"
