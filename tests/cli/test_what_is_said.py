@@ -35,8 +35,16 @@ def test_a_size_is_given_though_no_run_of_twenty_qualifies(new):
     least = next(filter(qualifies, range(5, 100)))
     book = new(ONE_ARM)
     assert not qualifies(least + 1)
-    assert f"takes {least} patients. Not every larger size will do." in book["size_line"]
+    assert f"is reached at {least} patients, but sizes beside that may fail" in book["size_line"]
     assert book["sizes_least"] == least
+    assert "do not allow for dropout" in book["plan_sizes"]
+
+
+def test_an_isolated_size_is_not_set_against_a_stable_one(new):
+    design = "design --history 64/100 --n-treated 200 --n-control 100 --effect 0.15 --discount 0.5"
+    line = new(f"{design} --cap 0.04 --range 0.55,0.7")["size_line"]
+    assert "sizes beside that may fail" in line
+    assert "against" not in line
 
 
 def test_the_planned_size_counts_among_those_tried(new):
@@ -50,7 +58,8 @@ def test_the_planned_size_counts_among_those_tried(new):
     ("words", "defaults"),
     [
         ("two-arm --treated 5/40 --current 18/40 --history 44/100", "--better higher --threshold"),
-        (ONE_ARM, "--better higher --power 0.8\n"),
+        (f"{ONE_ARM} --looks 19", "--better higher --futility 0.5 --power 0.8\n"),
+        (f"two-arm {MEANS} --borrow robust-map", "--threshold 0.975 --tau-scale 1 --robust-weight"),
         (
             "design --history=5,8,40 --n-treated 30 --n-control 15 --effect 6 --better higher",
             "--threshold 0.975 --cap 0.05 --power 0.8 --sd 8.0 --control-rate 5.0 --range ",

@@ -92,9 +92,17 @@ def test_a_power_stays_live(path, shared):
     assert engine.cell(0, 1, 2) == pytest.approx(0.3)  # one response gives a probability of 3/4
 
 
-@pytest.mark.parametrize(("limit", "low"), [("MOST_BYTES", 200 << 20), ("MOST_SECONDS", 1)])
-def test_formulas_that_are_too_heavy_are_frozen(path, shared, monkeypatch, limit, low):
-    monkeypatch.setattr(lambda_trial, limit, low)
+def test_many_formulas_reach_a_worker_that_is_slow_to_start(path, shared, monkeypatch):
+    slow = path.with_name("slow.py")
+    slow.write_text("import time\ntime.sleep(0.5)\n" + lambda_trial._WORKER.read_text())
+    monkeypatch.setattr(lambda_trial, "_WORKER", slow)
+    with writing(path, calculated=False) as (_, sheet):
+        sheet.write_column("B1", [f"=PP_MEAN({POSTERIOR})"] * 1000)  # more than a pipe holds
+    assert shared(live=True).frozen == []
+
+
+def test_formulas_that_are_too_heavy_are_frozen(path, shared, monkeypatch):
+    monkeypatch.setattr(lambda_trial, "MOST_BYTES", 200 << 20)
     power = '=PP_POWER(PP_RULE("greater",0.975),A5,500,PP_BETA(1,1),0.4,500,PP_BETA(1,1))'
     with writing(path, calculated=False) as (_, sheet):
         sheet.write_column("B1", [power, power, f"=PP_MEAN({POSTERIOR})"])
@@ -163,12 +171,13 @@ def test_the_check_finds_a_stale_result(returned):
 def test_the_check_finds_a_result_that_was_typed_over(returned):
     with editing(returned) as parts:
         parts[SHEET] = re.sub(r'<c r="B1".*?</c>', '<c r="B1"><v>0.96</v></c>', parts[SHEET])
-    assert check(returned).problems == ["Trial!B1: its PP_ formula was overwritten."]
+    assert check(returned).problems == ["Trial!B1: its PP_ formula was overwritten or cleared."]
 
 
 def test_the_check_finds_a_changed_definition(returned):
     replace(returned, WORKBOOK, "PP.MEAN(_xlpm.dist_)", "1.01*PP.MEAN(_xlpm.dist_)")
-    assert check(returned).problems == ["The name PP_MEAN was changed."]
+    [problem] = check(returned).problems
+    assert problem.startswith("The name PP_MEAN was changed")
 
 
 def test_sharing_it_again_renews_the_definitions(returned, shared):

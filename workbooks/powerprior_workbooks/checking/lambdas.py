@@ -16,7 +16,6 @@ from powerprior_workbooks.xlsx.saved_book import SavedBook, SavedFormula
 
 # For each earlier release, the checksums of its definitions that are no longer today's.
 _CHANGED_SINCE = {"0.1.0": {"PP.WEIGHTS_IN": 3393501560}}
-_MOST_NAMED = 3
 
 
 def book_with_lambdas(package: Package) -> SavedBook | None:
@@ -42,16 +41,15 @@ def altered_definitions(book: SavedBook) -> list[str]:
     altered = [x for x in sorted({*held, *called}) if _checksum(held.get(x, "")) != as_released(x)]
     if altered and release not in (VERSION, *_CHANGED_SINCE):
         return [f"Its LAMBDAs are from powerprior {release[:20]}. Upgrade to check them."]
-    if len(altered) > _MOST_NAMED:
-        return [
-            f"{len(altered)} of its LAMBDAs were changed, as when a program that has none saves "
-            "it. Renew them with `powerprior share --live`."
-        ]
-    return [f"The name {name} was {'changed' if name in held else 'deleted'}." for name in altered]
+    return [
+        f"The name {name} was {'changed' if name in held else 'deleted'}, perhaps by a program "
+        "that has no LAMBDAs. Renew it with `powerprior share --live`."
+        for name in altered
+    ]
 
 
 def overwritten(book: SavedBook) -> list[str]:
-    """A line for each cell of a live copy that has lost its call. A deleted one is no fault."""
+    """A line for each cell of a live copy that has lost its call. Deleting its row is no fault."""
     calls = {
         (name, x.area.corner)
         for name, sheet in book.sheets.items()
@@ -61,7 +59,7 @@ def overwritten(book: SavedBook) -> list[str]:
     listed = (x for text in book.live_cells for x in tokens(text) if x.kind == "range")
     cells = (Area.parse(x.qualifier, x.body) for x in listed if x.qualifier in book.sheets)
     return [
-        f"{cell}: its PP_ formula was overwritten."
+        f"{cell}: its PP_ formula was overwritten or cleared."
         for cell in cells
         if (cell.sheet, cell.corner) not in calls
     ]

@@ -15,8 +15,7 @@ from powerprior_workbooks.engine.brackets import Piece
 from powerprior_workbooks.formula.addresses import Area, Place
 from powerprior_workbooks.formula.tokens import Token
 
-MOST_BYTES = 2 << 30
-MOST_SECONDS = 30  # of the processor's time, so that other work on the computer does not count
+MOST_BYTES = 2 << 30  # memory grows with a formula's work, so this limits its time too
 
 _WORKER = Path(__file__).with_name("lambda_worker.py")
 _ERRORS: dict[Cell, Cell] = {error.value: error for error in ErrorValue}
@@ -36,7 +35,7 @@ class LambdaTrial:
             self._model.new_defined_name(name, None, text)
 
     def calculate(self, formulas: Iterable[Iterable[Piece]]) -> list[Rows] | None:
-        """The result of each array formula, or None if they take too much time or memory."""
+        """The result of each array formula, or None if any takes too much memory."""
         texts = ["=" + "".join(map(self._written, pieces)) for pieces in formulas]
         if reply := _run_worker(pickle.dumps((self._model.to_bytes(), texts))):
             return [[[_ERRORS.get(x, x) for x in row] for row in y] for y in pickle.loads(reply)]
@@ -60,30 +59,28 @@ class LambdaTrial:
             self._model.set_user_input(sheet, *place, str(value).upper())
 
 
-def _run_worker(request: bytes | None) -> bytes | None:
+def _run_worker(request: bytes) -> bytes | None:
     """IronCalc cannot be interrupted, and aborts when memory runs out, so it runs apart."""
-    pipe = subprocess.PIPE
-    with psutil.Popen(
-        [sys.executable, "-P", _WORKER], stdin=pipe, stdout=pipe, stderr=pipe
-    ) as worker:
+    command, pipe = [sys.executable, "-P", str(_WORKER)], subprocess.PIPE
+    with psutil.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as worker:
         try:
-            while _is_within_limits(worker):
+            with suppress(BrokenPipeError):  # its complaint is read below
+                worker.stdin.write(request)  # whole: after a timeout, `communicate` writes no more
+                worker.stdin.flush()
+            while _memory(worker) <= MOST_BYTES:
                 with suppress(subprocess.TimeoutExpired):
-                    reply, complaint = worker.communicate(request, timeout=0.1)
+                    reply, complaint = worker.communicate(timeout=0.1)
                     if worker.returncode == 1:  # Python's exit after an exception
                         raise RuntimeError(complaint.decode(errors="replace"))
                     return bytes(reply)
-                request = None
         finally:
             with suppress(psutil.NoSuchProcess):
                 worker.kill()
     return None
 
 
-def _is_within_limits(worker: psutil.Process) -> bool:
+def _memory(worker: psutil.Process) -> int:
+    """On Windows, a virtual environment's Python only starts the real one."""
     with suppress(psutil.NoSuchProcess):
-        # On Windows, a virtual environment's Python only starts the real one.
-        for process in (worker, *worker.children()):
-            if process.memory_info().rss > MOST_BYTES or process.cpu_times().user > MOST_SECONDS:
-                return False
-    return True
+        return sum(each.memory_info().rss for each in (worker, *worker.children()))
+    return 0

@@ -29,6 +29,7 @@ METHODS = {
     "table": "Prior table",
 }
 _PRIOR_ROWS = 12
+_USUAL_WEIGHT = 0.8
 
 
 class _PriorRows(options.Numbers):
@@ -137,6 +138,18 @@ class MainAnalysis:
         return self.method in ("fixed", "robust")
 
     @property
+    def defaults(self) -> dict[str, object]:
+        """Its settings that were not chosen, by option. The discount has a sentence of its own."""
+        given, found = self._given, dict[str, object]()
+        if "map" in self.method and given.tau_scale is None:
+            found["tau_scale"] = f"{self._tau:.6g}"
+        if "robust" in self.method and given.robust_weight is None:
+            found["robust_weight"] = _USUAL_WEIGHT
+        if self.method in ("random", "separate") and not given.discount_prior:
+            found["discount_prior"] = "1,1"
+        return found
+
+    @property
     def advice(self) -> str:
         """What to add when the studies disagree."""
         pools = self.method in ("fixed", "robust", "random")
@@ -167,7 +180,7 @@ class MainAnalysis:
         if self._uses("robust", "robust-map"):
             label, weight = (
                 "Robust prior: chance for history",
-                0.8 if given.robust_weight is None else given.robust_weight,
+                _USUAL_WEIGHT if given.robust_weight is None else given.robust_weight,
             )
             allowed = validation.between(0, 1, "0.8 for 80%")
             self.robust_weight = self._input(

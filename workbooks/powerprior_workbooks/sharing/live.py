@@ -44,7 +44,7 @@ def obstacles(
     with ThreadPoolExecutor(2) as pool:
         for formulas, found in zip(alike.values(), pool.map(tried, alike), strict=True):
             if found is None:
-                reasons |= dict.fromkeys(formulas, "its LAMBDAs take too much time or memory")
+                reasons |= dict.fromkeys(formulas, "its LAMBDAs are too heavy")
             else:
                 errors |= {
                     x: _error(x, y, results[x]) for x, y in zip(formulas, found, strict=True)

@@ -42,7 +42,8 @@ def lay_out(book: Book, **given: Any) -> None:
     draft.lay_out(book, inputs, found, shown, lines)
     plan.assumptions(book, *_assumptions(inputs, found))
     _known_answers(book)
-    book.report += plan.defaults_line(**planned.defaults(given))
+    defaults = planned.defaults(given) | (inputs.borrowing.defaults if inputs.borrowing else {})
+    book.report += plan.defaults_line(**defaults)
 
 
 def _assumptions(inputs: DesignInputs, found: DesignWorkings) -> list[str | Expr]:

@@ -103,39 +103,37 @@ def _size(inputs: DesignInputs, shown: Front) -> Expr:
     goal = words("{:exact%} power with a type I error {}", inputs.power, _within(inputs))
     if not sizes.is_searched:
         return _first_tried(inputs, shown, goal)
-
-    def reported(name: str) -> list[Expr]:
-        """Power and type I error are sawtooth, so the least size may be the only kind found."""
-        stable, least = sizes.found[name][:2], sizes.least[name][:2]
-        return [xl.IF(xl.ISNUMBER(stable[0]), *each) for each in zip(stable, least, strict=True)]
-
-    main, stable, least = (
-        reported(inputs.main),
-        *(x[inputs.main][0] for x in (sizes.found, sizes.least)),
+    stable, least = sizes.found[inputs.main][:2], sizes.least[inputs.main][:2]
+    takes = words("{} takes {}", goal, sizes.patients(*stable))
+    fewer = words(" As few as {} treated can do, but not every size from there.", least[0])
+    fewer = xl.IF(least[0] < stable[0], fewer, "")
+    # The type I error is sawtooth too, so it may dip under a tight cap at a few sizes only.
+    isolated = words(
+        "{} is reached at {}, but sizes beside that may fail: no run of larger sizes was found "
+        "that all have it.",
+        goal,
+        sizes.patients(*least),
     )
-    takes = words("{} takes {}", goal, sizes.patients(*main))
-    smaller = words(" As few as {} treated can do, but not every size from there.", least)
-    gaps = xl.IF(
-        xl.ISNUMBER(stable), xl.IF(least < stable, smaller, ""), " Not every larger size will do."
-    )
+    has_stable, has_least = xl.ISNUMBER(stable[0]), xl.ISNUMBER(least[0])
     if not inputs.borrowing:
-        return xl.IF(
-            xl.ISNUMBER(least),
-            words("{}.{}", takes, gaps),
-            words("No size was found that has {}.", goal),
-        )
-    alone = reported("alone")
+        otherwise = xl.IF(has_least, isolated, words("No size was found that has {}.", goal))
+        return xl.IF(has_stable, words("{}.{}", takes, fewer), otherwise)
+    alone = sizes.found["alone"][:2]
     has_alone, both = xl.ISNUMBER(alone[0]), "{} and {}" if inputs.has_controls else "{}"
     against = xl.IF(has_alone, words(f", against {both} without.", *alone), ".")
-    instead = xl.IF(
-        has_alone,
-        words(" Without borrowing it takes {}.", sizes.patients(*alone)),
+    nor = xl.IF(
+        xl.OR(has_least, xl.ISNUMBER(sizes.least["alone"][0])),
+        " Without borrowing, no run of sizes was found.",
         " Nor was one without borrowing.",
     )
+    instead = xl.IF(
+        has_alone, words(" Without borrowing it takes {}.", sizes.patients(*alone)), nor
+    )
+    otherwise = xl.IF(has_least, isolated, words("no size was found that has {}.", goal))
     return xl.IF(
-        xl.ISNUMBER(least),
-        words("{} with this borrowing{}{}", takes, against, gaps),
-        words("With this borrowing, no size was found that has {}.{}", goal, instead),
+        has_stable,
+        words("{} with this borrowing{}{}", takes, against, fewer),
+        words("With this borrowing, {}{}", otherwise, instead),
     )
 
 

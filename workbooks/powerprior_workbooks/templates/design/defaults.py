@@ -72,13 +72,18 @@ class DesignPlan:
         deciding = {
             "better": "higher",
             "threshold": self.threshold,
+            "relevant_threshold": None if self.relevant is None else self.relevant_threshold,
+            "futility": self.futility[0] if self.looks else None,
+            "effect": self.effect,
             "cap": self.error_cap,
             "power": self.power,
             "sd": self.sd,
             "control_rate": self.control_rate if has_controls else None,
-            "rate_range": ",".join(map(str, self.rate_range)) if has_controls else None,
         }
-        return {x.removeprefix("rate_"): deciding[x] for x in deciding if x not in chosen}
+        found: dict[str, object] = {x: deciding[x] for x in deciding if x not in chosen}
+        if has_controls and "rate_range" not in chosen:
+            found["range"] = ",".join(map(str, self.rate_range))
+        return found
 
 
 def read_plan(

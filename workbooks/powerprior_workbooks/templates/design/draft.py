@@ -46,9 +46,10 @@ def lay_out(
     sheet.paragraph("plan_method", _method(inputs, found), 1300 if inputs.has_looks else 900)
     characteristics = xl.IF(found.is_current, _characteristics(inputs, found, shown), lines[0])
     sheet.paragraph("plan_characteristics", characteristics, 560)
-    is_found = xl.OR(*(xl.ISNUMBER(each[0]) for each in shown.sizes.found.values()))
+    sizes = shown.sizes.least or shown.sizes.found
+    is_found = xl.OR(*(xl.ISNUMBER(each[0]) for each in sizes.values()))
     allowance = " These sizes keep the allocation, and do not allow for dropout."
-    sheet.paragraph("plan_sizes", lines[1] & xl.IF(is_found, allowance, ""), 320)
+    sheet.paragraph("plan_sizes", lines[1] & xl.IF(is_found, allowance, ""), 420)
     if book.edition == "portable":
         sheet.heading("To make this workbook again")
         sheet.note(

@@ -28,6 +28,7 @@ def lay_out(book: Book, **given: Any) -> None:
     book.report += plan.defaults_line(
         better=None if "better" in given else "higher",
         threshold=None if "threshold" in given else claims.USUAL_THRESHOLD,
+        **inputs.main.defaults,
     )
     sheet.charts(
         charts.tipping(book.chart_data, inputs, found), charts.overlay(book.chart_data, inputs)
