@@ -79,10 +79,15 @@ def test_random_inputs(engine, seed):
     assert len(refused) < len(formulas) / 4, refused
 
 
+# The library declines this as too narrow for its position, but the means are 5 million SDs apart.
+FAR_APART = "=PP_PROB_GREATER(PP_NORMAL(1.69099e+06,0.00132753),PP_NORMAL(1.68099e+06,0.00137769))"
+
+
 def test_extreme_inputs(engine):
     draw = random.Random(0)
     formulas = [x for _ in range(60 if IN_FULL else 6) for x in extreme_formulas(draw)]
-    wrong, refused = outcomes(engine, [(x, from_the_library(x), 0) for x in formulas])
+    cases = [(x, 1.0 if x == FAR_APART else from_the_library(x), 0) for x in formulas]
+    wrong, refused = outcomes(engine, cases)
     assert wrong == []
     assert len(refused) < len(formulas) / 4, refused
 
