@@ -28,6 +28,8 @@ Cell: TypeAlias = float | str | bool | datetime.date | ErrorValue | None
 Rows: TypeAlias = list[list[Cell]]
 Value: TypeAlias = Cell | Rows
 
+ERRORS_BY_TEXT: dict[Cell, ErrorValue] = {error.value: error for error in ErrorValue}
+
 
 class CellError(PowerPriorError):
     """Raised where a sheet shows an error: `code` is the error and the message is the reason."""

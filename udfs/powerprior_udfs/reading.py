@@ -10,7 +10,7 @@ from numbers import Number
 from typing import Any
 
 from powerprior.numerics.domains import check_length
-from powerprior_udfs.cells import Cell, CellError, ErrorValue, Rows, Value
+from powerprior_udfs.cells import ERRORS_BY_TEXT, Cell, CellError, ErrorValue, Rows, Value
 
 NumberReader = Callable[[Value, str], float]
 
@@ -18,7 +18,6 @@ MAX_RANGE_CELLS = 200_000
 
 _NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*(%?)", re.ASCII | re.IGNORECASE)
 _SEQUENCES = list, tuple
-_ERRORS = {error.value: error for error in ErrorValue}
 # Sheets show 15 digits, so a number this near a whole one looks whole and was meant to be.
 _ROUNDING = 1e-15
 
@@ -48,9 +47,9 @@ def tidy(given: Any, name: str) -> Value:
 def _tidy_cell(cell: Any, name: str) -> Cell:
     if isinstance(cell, str):
         text = cell.strip()
-        if text not in _ERRORS:
+        if text not in ERRORS_BY_TEXT:
             return text or None
-        cell = _ERRORS[text]
+        cell = ERRORS_BY_TEXT[text]
     if isinstance(cell, ErrorValue):
         raise CellError(cell, f"{name} holds the error {cell}. Fix the cell that it comes from.")
     if cell is None or isinstance(cell, bool | datetime.date):

@@ -12,8 +12,8 @@ from powerprior_udfs.cells import Cell, Rows, Value
 from powerprior_udfs.reading import number, shown, word, wrong_kind
 from powerprior_udfs.tables import LABEL, Columns, as_mixture, read_columns
 
-_RULE = ("direction", "threshold", "margin", "contrast")
-_NO_EFFECT = "no effect"
+RULE_HEADINGS = ("direction", "threshold", "margin", "contrast")
+NO_EFFECT = "no effect"
 _AND = ", and"  # ends each row that another follows, so that a range cannot drop one unnoticed
 _PART = "part"  # says which of a rule's distributions a row belongs to
 _GUARD = "guard"
@@ -48,17 +48,17 @@ def write_adaptive_prior(rule: pp.AdaptivePrior) -> Rows:
 
 def rule(value: Value, name: str) -> pp.Rule:
     columns = read_columns(value, name, 'PP_RULE("greater")')
-    if set(columns) != set(_RULE):
-        raise wrong_kind(f"{name} must be a table from PP_RULE, headed {', '.join(_RULE)}.")
+    if set(columns) != set(RULE_HEADINGS):
+        raise wrong_kind(f"{name} must be a table from PP_RULE, headed {', '.join(RULE_HEADINGS)}.")
     if str(columns["contrast"][-1]).lower().endswith(_AND):
         raise wrong_kind(
             f'{name} ends with "and", so a criterion is missing. Give its whole table.'
         )
-    return reduce(pp.both, map(_criterion, *(columns[each] for each in _RULE)))
+    return reduce(pp.both, map(_criterion, *(columns[each] for each in RULE_HEADINGS)))
 
 
 def _criterion(direction: Cell, threshold: Cell, margin: Cell, contrast: Cell) -> pp.Rule:
-    no_margin = margin is None or (isinstance(margin, str) and margin.lower() == _NO_EFFECT)
+    no_margin = margin is None or (isinstance(margin, str) and margin.lower() == NO_EFFECT)
     values: tuple[Any, ...] = (
         word(direction, "direction"),
         number(threshold, "threshold"),
@@ -70,9 +70,9 @@ def _criterion(direction: Cell, threshold: Cell, margin: Cell, contrast: Cell) -
 
 def write_rule(rule: pp.Rule) -> Rows:
     """A row for each criterion."""
-    rows: Rows = [list(_RULE)]
+    rows: Rows = [list(RULE_HEADINGS)]
     for each in rule.criteria:
-        margin = _NO_EFFECT if each.margin is None else each.margin
+        margin = NO_EFFECT if each.margin is None else each.margin
         rows.append([each.direction, each.threshold, margin, each.contrast + _AND])
     rows[-1][-1] = rule.criteria[-1].contrast
     return rows

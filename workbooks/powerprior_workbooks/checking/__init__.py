@@ -5,7 +5,7 @@ from pathlib import Path
 
 from powerprior.errors import PowerPriorError
 from powerprior_workbooks.checking import formulas, results
-from powerprior_workbooks.checking.returned import ReturnedBook, open_returned
+from powerprior_workbooks.checking.returned import ReturnedBook, open_returned, read_returned
 from powerprior_workbooks.formula.stored_calls import LAMBDA_MARK
 from powerprior_workbooks.xlsx.packages import WORKBOOK
 
@@ -23,13 +23,15 @@ class Findings:
 def check(path: Path) -> Findings:
     """What is wrong with a workbook made from a template or with LAMBDAs, or `UnreadableFile`."""
     package = open_returned(path)
-    if LAMBDA_MARK.encode() in package.parts[WORKBOOK]:
+    if (
+        LAMBDA_MARK.encode() in package.parts[WORKBOOK]
+        and (saved := read_returned(package)).lambdas
+    ):
         from powerprior_workbooks.checking import lambdas  # slow to load, and no template needs it
 
-        if saved := lambdas.book_with_lambdas(package):
-            agreeing, wrong = lambdas.wrong_results(saved)
-            problems = [*lambdas.altered_definitions(saved), *lambdas.overwritten(saved), *wrong]
-            return Findings("", "", len(saved.lambdas) - 1, agreeing, problems, holds_lambdas=True)
+        agreeing, wrong = lambdas.wrong_results(saved)
+        problems = [*lambdas.altered_definitions(saved), *lambdas.overwritten(saved), *wrong]
+        return Findings("", "", len(saved.lambdas) - 1, agreeing, problems, holds_lambdas=True)
     book = ReturnedBook(package)
     cells, problems = formulas.overwritten(book)
     try:

@@ -10,21 +10,10 @@ from powerprior_workbooks.formula.tokens import tokens
 from powerprior_workbooks.lambdas import DEFINITIONS
 from powerprior_workbooks.sharing.dependencies import Dependencies
 from powerprior_workbooks.sharing.recalculation import Recalculation, Standing
-from powerprior_workbooks.xlsx.markup import DamagedPart
-from powerprior_workbooks.xlsx.packages import Package, UnreadableFile
 from powerprior_workbooks.xlsx.saved_book import SavedBook, SavedFormula
 
 # For each earlier release, the checksums of its definitions that are no longer today's.
 _CHANGED_SINCE = {"0.1.0": {"PP.WEIGHTS_IN": 3393501560}}
-
-
-def book_with_lambdas(package: Package) -> SavedBook | None:
-    """A blank workbook or a live copy; None for any other workbook."""
-    try:
-        book = SavedBook(package)
-    except DamagedPart as error:
-        raise UnreadableFile(package.path) from error
-    return book if book.lambdas else None
 
 
 def altered_definitions(book: SavedBook) -> list[str]:

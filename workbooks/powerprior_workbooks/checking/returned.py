@@ -27,6 +27,13 @@ def open_returned(path: Path) -> Package:
     return open_package(path, _LARGEST_UNPACKED)
 
 
+def read_returned(package: Package) -> SavedBook:
+    try:
+        return SavedBook(package)
+    except DamagedPart as error:
+        raise UnreadableFile(package.path) from error
+
+
 class ReturnedBook:
     """`values` are what its `names` hold."""
 
@@ -37,10 +44,7 @@ class ReturnedBook:
             raise UnreadableFile(path, reason)
         if b"template_name" not in package.parts[WORKBOOK]:  # before the slow work of loading it
             raise UnreadableFile(path, _NOT_A_TEMPLATE)
-        try:
-            saved = SavedBook(package)
-        except DamagedPart as error:
-            raise UnreadableFile(path) from error
+        saved = read_returned(package)
         self.sheets, self.names = saved.sheets, self._names(saved)
         self.values = named_values(self.names, lambda x: self.sheets[x.sheet].values.get(x.corner))
         name, edition, version = map(

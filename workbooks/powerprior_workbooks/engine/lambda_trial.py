@@ -10,7 +10,7 @@ from pathlib import Path
 import ironcalc
 import psutil
 
-from powerprior_udfs.cells import Cell, ErrorValue, Rows
+from powerprior_udfs.cells import ERRORS_BY_TEXT, Cell, Rows
 from powerprior_workbooks.engine.brackets import Piece
 from powerprior_workbooks.formula.addresses import Area, Place
 from powerprior_workbooks.formula.tokens import Token
@@ -18,7 +18,6 @@ from powerprior_workbooks.formula.tokens import Token
 MOST_BYTES = 2 << 30  # memory grows with a formula's work, so this limits its time too
 
 _WORKER = Path(__file__).with_name("lambda_worker.py")
-_ERRORS: dict[Cell, Cell] = {error.value: error for error in ErrorValue}
 
 
 class LambdaTrial:
@@ -38,7 +37,9 @@ class LambdaTrial:
         """The result of each array formula, or None if any takes too much memory."""
         texts = ["=" + "".join(map(self._written, pieces)) for pieces in formulas]
         if reply := _run_worker(pickle.dumps((self._model.to_bytes(), texts))):
-            return [[[_ERRORS.get(x, x) for x in row] for row in y] for y in pickle.loads(reply)]
+            return [
+                [[ERRORS_BY_TEXT.get(x, x) for x in row] for row in y] for y in pickle.loads(reply)
+            ]
         return None
 
     def _written(self, piece: Piece) -> str:

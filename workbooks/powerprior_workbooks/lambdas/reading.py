@@ -6,6 +6,7 @@ from typing import Any
 
 from powerprior_udfs import Function, arguments, reading, rule_tables, tables
 from powerprior_udfs.registry import Argument
+from powerprior_udfs.rule_tables import NO_EFFECT, RULE_HEADINGS
 from powerprior_workbooks.formula import Expr, Operand
 from powerprior_workbooks.lambdas.families import BETA, HEADINGS, within
 from powerprior_workbooks.lambdas.language import (
@@ -25,8 +26,6 @@ from powerprior_workbooks.lambdas.language import (
 )
 from powerprior_workbooks.lambdas.mixtures import NO_DISCOUNT, family_of, mixture
 
-NO_EFFECT = "no effect"
-RULE_HEADINGS = "direction", "threshold", "margin", "contrast"
 CONTRASTS = "difference", "ratio", "odds_ratio"
 
 

@@ -304,7 +304,7 @@ class MainAnalysis:
 
     def _prior_table(self, panel: Panel) -> None:
         endpoint, rows = self._endpoint, self._given.prior_table
-        headers = ("weight", *endpoint.parameter_names)
+        headers = endpoint.headings
         allowed = (validation.PROPORTION, *endpoint.parameter_validations)
         columns = [
             InputColumn(

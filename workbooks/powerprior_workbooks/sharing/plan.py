@@ -10,7 +10,6 @@ from powerprior_workbooks.formula.addresses import Area, Place
 from powerprior_workbooks.sharing.dependencies import Dependencies
 from powerprior_workbooks.sharing.errors import CannotShare, OutOfDate
 from powerprior_workbooks.sharing.guards import Guards
-from powerprior_workbooks.sharing.live import obstacles
 from powerprior_workbooks.sharing.recalculation import Recalculated, Recalculation, Standing
 from powerprior_workbooks.sharing.repeating import ROAMING, VOLATILE
 from powerprior_workbooks.sharing.resolving import Resolver
@@ -68,8 +67,12 @@ def make_plan(book: SavedBook, *, as_saved: bool, with_lambdas: bool = False) ->
     if book.awaits_calculation and not as_saved:
         _refuse_unchecked(graph, results)
     values = _values(book, results)
-    not_live = obstacles(graph, chosen, results, values) if with_lambdas else {}
-    staying = chosen.keys() - not_live.keys() if with_lambdas else set()
+    not_live, staying = dict[SavedFormula, str](), set[SavedFormula]()
+    if with_lambdas:
+        from powerprior_workbooks.sharing.live import obstacles  # it loads a second engine
+
+        not_live = obstacles(graph, chosen, results, values)
+        staying = chosen.keys() - not_live.keys()
     chosen = {formula: None for formula in chosen if formula not in staying}
     frozen = {formula: results[formula] for formula in extents if formula in chosen}
     renewed = {

@@ -10,7 +10,7 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 from openpyxl.utils.datetime import from_ISO8601, to_excel
 from openpyxl.utils.escape import unescape
 
-from powerprior_udfs.cells import Cell, ErrorValue
+from powerprior_udfs.cells import ERRORS_BY_TEXT, Cell, ErrorValue
 from powerprior_workbooks.formula.addresses import LAST_ROW, Area, Place
 from powerprior_workbooks.formula.stored_calls import LAMBDA_MARK, LIVE_MARK, is_lambda_name
 from powerprior_workbooks.formula.tokens import tokens
@@ -20,7 +20,6 @@ from powerprior_workbooks.xlsx.markup import DamagedPart, Element, parse
 from powerprior_workbooks.xlsx.packages import WORKBOOK, Package
 from powerprior_workbooks.xlsx.parts import Parts, id_attribute, unused
 
-_ERRORS = {error.value: error for error in ErrorValue}
 _shared_float = lru_cache(16384)(float)  # most columns of data repeat a few numbers
 
 FormulaKind = Literal["plain", "shared", "array", "dynamic", "dataTable", "name"]
@@ -174,7 +173,7 @@ class _SheetReader:
             return float(to_excel(moment))
         if kind == "s":
             return self.strings[int(text)]
-        return text in ("1", "true") if kind == "b" else _ERRORS.get(text)
+        return text in ("1", "true") if kind == "b" else ERRORS_BY_TEXT.get(text)
 
     def _formula(self, place: Place, cell: Element, stored: Element) -> SavedFormula:
         kind, own = stored.attributes.get("t"), Area.at(self.sheet.name, *place)

@@ -1,6 +1,7 @@
 """Two arms, rules and tipping points."""
 
 import powerprior_udfs as udfs
+from powerprior_udfs.rule_tables import NO_EFFECT, RULE_HEADINGS
 from powerprior_workbooks.formula import Expr
 from powerprior_workbooks.lambdas import mixtures
 from powerprior_workbooks.lambdas.contrasts import as_shift, borrower_claim, contrast_tail, is_met
@@ -21,8 +22,6 @@ from powerprior_workbooks.lambdas.mixtures import family_of
 from powerprior_workbooks.lambdas.numerics import ACCURACY, expit, invert, log_sum, root
 from powerprior_workbooks.lambdas.reading import (
     CONTRASTS,
-    NO_EFFECT,
-    RULE_HEADINGS,
     choice,
     criterion,
     each,

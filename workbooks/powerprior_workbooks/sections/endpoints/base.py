@@ -79,6 +79,11 @@ class TrialEndpoint(ABC):
     def prior_name(self) -> str:
         return {"binary": "Beta", "normal": "Normal", "rate": "Gamma"}[self.family]
 
+    @property
+    def headings(self) -> tuple[str, ...]:
+        """Of a distribution table."""
+        return "weight", *self.parameter_names
+
     # Its inputs.
 
     @abstractmethod
@@ -194,8 +199,7 @@ class TrialEndpoint(ABC):
 
     def held(self, book: Book, name: str, title: str, of: Distribution) -> Distribution:
         """The same, with its table found once for all the calls that take it."""
-        headers = "weight", *self.parameter_names
-        return replace(of, table=book.held(name, title, of.table, headers))
+        return replace(of, table=book.held(name, title, of.table, self.headings))
 
     def study_table(
         self,

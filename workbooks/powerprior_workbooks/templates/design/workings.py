@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from powerprior_udfs.rule_tables import RULE_HEADINGS
 from powerprior_workbooks.formula import ByEdition, Column, Expr, Operand, xl
 from powerprior_workbooks.formula.expressions import spilt, stored
 from powerprior_workbooks.formula.functions import OMITTED
@@ -18,7 +19,6 @@ NO_ANSWER = "none"
 _SPARE_OUTCOMES = 200  # in the addin edition, whose control arm can grow
 _MEANS_LISTED = 41
 _MOST_EVENTS_LISTED = 2000
-_RULE_HEADERS = ("direction", "threshold", "margin", "contrast")
 _COMPONENTS = {"fixed": 1, "by-study": 1, "robust": 2}  # of the priors whose size is known
 
 
@@ -125,7 +125,7 @@ class DesignWorkings:
         inputs, initial = self._inputs, self._inputs.initial.table
         rule, criteria = self.rule(inputs.threshold), 2 if inputs.second else 1
         alone = PlannedTrial(
-            self._book.held("success_rule", "The rule for success", rule, _RULE_HEADERS, criteria),
+            self._book.held("success_rule", "The rule for success", rule, RULE_HEADINGS, criteria),
             inputs.n_treated,
             inputs.n_control,
             initial,
@@ -139,10 +139,7 @@ class DesignWorkings:
             for name in list(inputs.analyses)[1:]:
                 prior = inputs.borrowing.prior(name)
                 if name == inputs.main and name in _COMPONENTS:
-                    title, headers = (
-                        "The prior for the main analysis",
-                        ("weight", *inputs.endpoint.parameter_names),
-                    )
+                    title, headers = "The prior for the main analysis", inputs.endpoint.headings
                     prior = self._book.held("main_prior", title, prior, headers, _COMPONENTS[name])
                 self.trials[name] = replace(alone, prior=prior)
         self.main = self.trials[inputs.main]

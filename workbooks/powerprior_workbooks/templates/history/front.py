@@ -117,9 +117,7 @@ def _protocol(sheet: Panel, inputs: HistoryInputs, found: HistoryWorkings) -> li
     sheet.heading("The MAP prior as a short mixture, for the protocol")
     table = sheet.table(PROTOCOL_ROWS, found.is_current)
     table.labels("Component", [str(row + 1) for row in range(PROTOCOL_ROWS)])
-    for header, column in zip(
-        ("weight", *inputs.endpoint.parameter_names), found.protocol, strict=True
-    ):
+    for header, column in zip(inputs.endpoint.headings, found.protocol, strict=True):
         table.column(header, column, None, "0.0000")
     rows = [
         joined(

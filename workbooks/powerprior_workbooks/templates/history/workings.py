@@ -107,7 +107,7 @@ class HistoryWorkings:
 
     def _protocol(self, sheet: Panel, prior: Expr) -> None:
         """The short mixture is rounded as it is printed, before its error is found."""
-        headers = ("weight", *self._inputs.endpoint.parameter_names)
+        headers = self._inputs.endpoint.headings
         sheet.heading("The nearest short mixture")
         table = sheet.table(PROTOCOL_ROWS)
         found = [table.constants(header, (), None, style.DETAILED) for header in headers]
